@@ -1,0 +1,1 @@
+"""Estimators: arrays and frames in, results out. No files, config or Snakemake."""

@@ -1,0 +1,40 @@
+"""The corrected drivers model: a series' own week as the starting point, and a search on what is left.
+
+A series is expected at its mean over the last seven days, plus that weekday's departure in the last
+three weeks. The same filter is applied to the predictors, so a true lag and coefficient survive it.
+Outside predictors are kept only if they beat the target's own lags on the last two training weeks.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from epimob.methods.frames import step_days
+from epimob.methods.selection import FEWEST_ROWS, Candidates, Selection, Selector
+
+VALIDATION_ROWS = 14
+REQUIRED_GAIN = 0.8  # outside predictors must cut the validation error to this share
+
+
+def expected(table: pd.DataFrame) -> pd.DataFrame:
+    """What each column's own past suggests for each date of a full calendar; for weekly data, the last value."""
+    if step_days(table.index) == 7:
+        return table.shift()
+    mean = table.rolling(7, min_periods=4).mean()
+    departures = pd.concat([(table - mean).shift(7 * weeks) for weeks in (1, 2, 3)])
+    return mean.shift() + departures.groupby(level=0).mean().fillna(0)
+
+
+def fit_surprises(selector: Selector, candidates: Candidates) -> Selection:
+    """`candidates` are departures from `expected`, and their first variable is the target."""
+    own = replace(candidates, x=candidates.x[:, : candidates.max_lag], variables=candidates.variables[:1])
+    strict = replace(selector, alpha=selector.alpha / candidates.x.shape[1])
+    early = np.arange(len(own.y)) < len(own.y) - VALIDATION_ROWS
+
+    def error(how: Selector, rows: Candidates) -> float:
+        return float(np.linalg.norm(how.fit(rows[early]).predict(rows[~early])["predicted"] - rows.y[~early]))
+
+    if early.sum() >= FEWEST_ROWS and error(strict, candidates) < REQUIRED_GAIN * error(selector, own):
+        return strict.fit(candidates)
+    return selector.fit(own)
