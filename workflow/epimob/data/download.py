@@ -1,0 +1,109 @@
+"""Fetch a pinned file from its address, or from the mirror that ``EPIMOB_MIRROR`` names."""
+
+import hashlib
+import os
+import shutil
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+import requests
+from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
+
+from epimob.data.sources import Source
+from epimob.errors import InputError
+from epimob.files import replacing, sha256
+
+ORIGIN = "https://raw.githubusercontent.com"
+PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+
+
+@dataclass(frozen=True)
+class Patience:
+    """How long to wait for a connection or the next bytes, and how often to try."""
+
+    timeout: float = 30
+    attempts: int = 4
+    first_wait: float = 1
+    longest_wait: float = 60
+
+    def wait(self, state: RetryCallState) -> float:
+        """Double the wait each time, or wait as long as the server asks."""
+        response = getattr(state.outcome and state.outcome.exception(), "response", None)
+        asked = "" if response is None else response.headers.get("Retry-After", "")
+        return min(
+            int(asked) if asked.isdigit() else self.first_wait * 2 ** (state.attempt_number - 1),
+            self.longest_wait,
+        )
+
+
+class WrongBytes(Exception):
+    """The file is not the one that was pinned."""
+
+
+def verified(path: Path, checksum: str) -> bool:
+    kind, digest = checksum.split(":")
+    if not path.is_file():
+        return False
+    if kind == "sha256":
+        return sha256(path) == digest
+    with path.open("rb") as file:
+        return (
+            hashlib.file_digest(file, lambda: hashlib.sha1(b"blob %d\0" % path.stat().st_size)).hexdigest()
+            == digest
+        )
+
+
+def fetch(source: Source, patience: Patience = Patience()) -> Path:
+    """The verified local copy of `source`, fetched if it is absent or damaged."""
+    if verified(source.path, source.checksum):
+        return source.path
+    location = source.address.replace(ORIGIN, (os.environ.get("EPIMOB_MIRROR") or ORIGIN).rstrip("/"), 1)
+    retrying = Retrying(
+        retry=retry_if_exception(_may_pass),
+        wait=patience.wait,
+        stop=stop_after_attempt(patience.attempts),
+        reraise=True,
+    )
+    try:
+        with replacing(source.path) as partial:
+            if location.startswith(("http://", "https://")):
+                retrying(_stream, location, partial, patience.timeout)
+            else:
+                folder, tail = (
+                    location.removesuffix(source.address.removeprefix(ORIGIN)),
+                    source.address[len(ORIGIN) :],
+                )
+                shutil.copyfile(Path(folder.removeprefix("file://") + unquote(tail)).expanduser(), partial)
+            if not verified(partial, source.checksum):
+                raise WrongBytes("its checksum is not the one in config/sources.tsv")
+    except (requests.RequestException, FileNotFoundError, NotADirectoryError, WrongBytes) as error:
+        reason = "no connection" if isinstance(error, requests.ConnectionError) else error
+        raise InputError(
+            f"Cannot get source {source.dataset!r} ({source.publisher}) from {location}: {reason}.\n"
+            f"Try again with a network, or set EPIMOB_MIRROR to a folder or URL that mirrors {ORIGIN}. "
+            "`make example` runs on simulated data, with no network."
+        ) from None
+    return source.path
+
+
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, requests.HTTPError):
+        return error.response.status_code in PASSING_STATUSES
+    return isinstance(error, requests.RequestException)
+
+
+def _stream(address: str, path: Path, timeout: float) -> None:
+    with requests.get(address, stream=True, timeout=timeout) as response, path.open("wb") as file:
+        response.raise_for_status()
+        reported = time.monotonic()
+        for chunk in response.iter_content(1 << 16):
+            file.write(chunk)
+            if time.monotonic() - reported > 5:
+                reported = time.monotonic()
+                print(
+                    f"{unquote(address.rsplit('/', 1)[1])}: {file.tell() / 1e6:.1f} MB so far",
+                    file=sys.stderr,
+                )

@@ -1,0 +1,101 @@
+"""The clean tables that every reader makes, and how sets of tables are stored."""
+
+import io
+import zipfile
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from epimob.files import replacing
+
+Tables = dict[str, pd.DataFrame]
+Step = Literal["day", "week", "month", "quarter"]
+EVERYWHERE = "all"  # the place of a series that serves every place
+
+
+@dataclass(frozen=True)
+class Variable:
+    """What a series column is.
+
+    A `count` is new events, and is negative where its source corrected a total downward. A `change`
+    is relative to `baseline`, so adding that gives a level. `days_after` is how many days a weekly
+    value's week runs past its date: 0 or 6, or None if unknown.
+    """
+
+    kind: Literal["count", "rate", "level", "change"]
+    step: Step = "day"
+    baseline: float = 0.0
+    stay_home: bool = False
+    days_after: int | None = 0
+
+
+@dataclass
+class Clean:
+    """A reader's result: series (place, date, variables), places, further tables, and what was changed."""
+
+    series: pd.DataFrame | None = None
+    variables: dict[str, Variable] = field(default_factory=dict)
+    places: pd.DataFrame | None = None
+    extras: Tables = field(default_factory=dict)
+    notes: dict[str, int] = field(default_factory=dict)
+
+    def write(self, folder: Path) -> None:
+        """Store each table as Parquet. Series are sorted by place, so a job can read only its own."""
+        tables = dict(self.extras)
+        places = pd.DataFrame({"place": pd.Series(dtype=str)}) if self.places is None else self.places
+        if self.series is not None:
+            series = self.series[["place", "date", *self.variables]].dropna(
+                subset=list(self.variables), how="all"
+            )
+            types = {"place": str, "date": "datetime64[us]"} | dict.fromkeys(self.variables, float)
+            tables["series"] = series = series.astype(types).sort_values(["place", "date"])
+            tables["variables"] = _describe(series, self.variables)
+            places = places.merge(series[["place"]].drop_duplicates(), on="place", how="outer")
+        tables["places"] = places.assign(
+            listed=places["place"].isin([] if self.places is None else self.places["place"])
+        )
+        tables["notes"] = pd.DataFrame(
+            [note for note in self.notes.items() if note[1]], columns=["action", "rows"]
+        )
+        for name, table in tables.items():
+            with replacing(folder / f"{name}.parquet") as partial:
+                table.to_parquet(partial, index=False, row_group_size=50_000)
+
+
+def _describe(series: pd.DataFrame, variables: dict[str, Variable]) -> pd.DataFrame:
+    rows = []
+    for name, variable in variables.items():
+        seen = series.loc[series[name].notna(), ["place", "date"]]
+        span = {"places": seen["place"].nunique(), "first": seen["date"].min(), "last": seen["date"].max()}
+        rows.append({"variable": name, **asdict(variable), **span, "values": len(seen)})
+    return pd.DataFrame(rows)
+
+
+def differenced(
+    series: pd.DataFrame, names: list[str], notes: dict[str, int], from_zero: bool
+) -> pd.DataFrame:
+    """New counts from cumulative ones. With `from_zero`, a place's first total is its first count."""
+    series = series.sort_values(["place", "date"]).reset_index(drop=True)
+    known = series[names].groupby(series["place"]).ffill()
+    before = known.groupby(series["place"]).shift()
+    series[names] = series[names] - (before.fillna(0) if from_zero else before)
+    notes[
+        "a total fell: kept as a negative count, which is floored at zero after summing to a study's period"
+    ] = int((series[names] < 0).any(axis=1).sum())
+    return series
+
+
+def write_bundle(path: str | Path, tables: Tables) -> None:
+    """Store a job's tables as one zip of Parquet files."""
+    with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for name, table in tables.items():
+            archive.writestr(zipfile.ZipInfo(f"{name}.parquet"), table.to_parquet(index=False))
+
+
+def read_bundle(path: str | Path) -> Tables:
+    with zipfile.ZipFile(path) as archive:
+        return {
+            Path(name).stem: pd.read_parquet(io.BytesIO(archive.read(name))) for name in archive.namelist()
+        }

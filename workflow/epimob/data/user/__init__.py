@@ -1,0 +1,1 @@
+"""A user's files, as people and publishers save them."""

@@ -1,0 +1,103 @@
+"""A user's files."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from epimob.settings.base import Name, Section
+
+
+class Column(Section):
+    """One variable of a series file. `cases: new` is short for `cases: {kind: new}`."""
+
+    column: str | None = None
+    """The column's header, if it is not the variable's name."""
+    kind: Literal["new", "cumulative", "rate", "level", "change"] | None = None
+    """New counts, cumulative counts, a rate, a level, or a change from baseline. By default whole numbers
+    are new counts, a column with negative values is a change, and any other is a level."""
+    baseline: float = 100
+    """For a change, what turns it into a level when added: 100 for per cent, 1 for fractions."""
+    stay_home: bool = False
+    """Whether more of it means less movement."""
+
+
+def _short(value: Any) -> Any:
+    return {"kind": value} if value is None or isinstance(value, str) else value
+
+
+class File(Section):
+    file: str
+    """A CSV, TSV, xlsx or Parquet file, relative to the folder in which Snakemake runs."""
+    sheet: str | None = None
+    """The worksheet, if several hold such a table."""
+    place: str | None = None
+    """The header of the place column; by default `place`."""
+    place_width: int | None = Field(None, ge=1, le=20)
+    """Pad numeric codes with zeros to this width. A mix of four- and five-digit codes is padded to five."""
+    where: dict[str, list[str]] = {}
+    """Keep only the rows whose column has one of the listed values."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, for a file in which `1,234` or `1.234` could be read both ways."""
+    encoding: str | None = None
+    """The encoding, if it is not UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
+    missing: list[str] = []
+    """Further texts that mean a missing value, beside an empty cell, `NA`, `N/A`, `NaN`, `null` and `.`."""
+
+
+class PlacesFile(File):
+    """A table with one row a place. `name`, `region` and `population` are understood; the rest are covariates."""
+
+    columns: dict[Name, str] = {}
+    """Your headers for `name`, `region`, `population` or any covariate, such as `population: Residents`."""
+
+
+class SeriesFile(File):
+    """A table with one row a place and date. Without a place column, it serves every place."""
+
+    layout: Literal["table", "google", "apple", "nyt", "trends", "facebook", "hubverse"] = "table"
+    """A publisher's layout, whose columns and variables are then known."""
+    level: Literal["country", "region", "subregion", "metro"] | None = None
+    """For `google` and `apple`, the one geographic level to read. Apple's cities are `metro`."""
+    date: str = "date"
+    """The header of the date column."""
+    date_format: str | None = None
+    """A `strptime` format such as `%d/%m/%Y`, for dates that could be read both ways."""
+    variables: dict[Name, Annotated[Column, BeforeValidator(_short)]] = {}
+    """The variables to read. By default, every column of numbers."""
+    suppressed: Literal["midpoint", "missing", "zero"] | None = None
+    """What a cell such as `<5` becomes: half its limit, a gap, or zero."""
+    absent: Literal["missing", "zero"] = "missing"
+    """What it means when a place has no row for a date, for new counts and rates."""
+    weeks_dated_by: Literal["start", "end"] | None = None
+    """Whether a week's date is its first day or its last. By default the header says (`week ending`),
+    or else a Monday starts a week and a Saturday ends one."""
+    incomplete: int = Field(0, ge=0)
+    """How many of the file's last dates to drop, because reports for them are still arriving."""
+
+
+class Hub(Section):
+    """A local copy of a hubverse hub. Its target data becomes the variable `observation`."""
+
+    tasks: str
+    """The hub's `tasks.json`."""
+    target_data: str
+    """The hub's time series of targets."""
+    rivals: list[str] = []
+    """Model-output files of other models, to be scored beside ours."""
+    targets: list[str] = []
+    """The targets to forecast, if a location has several."""
+
+
+class Simulate(Section):
+    """The size of the simulated world, which is written to `resources/simulated/<name>/`."""
+
+    cities: int = Field(3, ge=1)
+    """Cities, for drivers and forecast."""
+    states: int = Field(2, ge=1)
+    """States of 20 counties each, for the mobility index."""
+    countries: int = Field(8, ge=2)
+    """Countries, for the nowcast."""
+    districts: int = Field(400, ge=100)
+    """Districts, for the policy study."""
+    weeks: int = Field(2, ge=1)
+    """Weeks of the policy study."""
