@@ -1,0 +1,66 @@
+"""Checks made before any job runs, so that a run cannot damage its inputs or another run."""
+
+import fcntl
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import yaml
+
+from epimob.errors import InputError
+from epimob.paths import PROJECT
+from epimob.pipeline.run import Run
+
+PAPERS_CONFIG = PROJECT / "config" / "config.yaml"
+_held: list[IO[str]] = []
+
+
+def config_file(given: Sequence[str | Path]) -> str:
+    """The file that names the run, as it is recorded with the results."""
+    if not given:
+        return "none"
+    path = Path(given[0]).resolve()
+    return "config/config.yaml" if path == PAPERS_CONFIG else Path(os.path.relpath(path)).as_posix()
+
+
+def require_name(config: Mapping[str, Any], given: Sequence[str | Path]) -> None:
+    """A config file of the user's must name its own run."""
+    own = [path for path in given if Path(path).resolve() != PAPERS_CONFIG]
+    if own and config.get("name", "papers") == "papers":
+        raise InputError(
+            f"{own[0]} must give a `name` other than 'papers'. Its results go to results/<name>/."
+        )
+
+
+def check(run: Run, given: Sequence[str | Path]) -> None:
+    config, hub = run.config, run.config.hub
+    inputs = [spec.file for spec in (*config.series, *filter(None, [config.places]))]
+    inputs += [hub.tasks, hub.target_data, *hub.rivals] if hub else []
+    for name in [*inputs, *given]:
+        path = Path(name).resolve()
+        for folder in (run.results, run.work):
+            if path.is_relative_to(Path(folder).resolve()):
+                raise InputError(f"{name} is inside {folder}/, which the run writes to. Move it elsewhere.")
+        if not path.is_file() and not (config.simulate and path.parent == Path(run.simulated).resolve()):
+            raise InputError(f"There is no file {name}. Paths start from {Path.cwd()}.")
+    record = Path(run.results, "run.yaml")
+    if record.is_file() and (owner := yaml.safe_load(record.read_bytes())["config_file"]) != config_file(
+        given
+    ):
+        raise InputError(
+            f"{run.results}/ holds the run of {owner}, not of {config_file(given)}. "
+            "Give this config another `name`, or delete that folder."
+        )
+
+
+def lock(run: Run) -> None:
+    """Hold the run until this process ends. Unlike a lock file, this cannot outlive a killed run."""
+    Path(run.work).mkdir(parents=True, exist_ok=True)
+    _held.append(Path(run.work, ".lock").open("a"))  # noqa: SIM115
+    try:
+        fcntl.lockf(_held[-1], fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        raise InputError(
+            f"Another Snakemake is already running {run.config.name!r} in this folder."
+        ) from None

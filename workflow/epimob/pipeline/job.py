@@ -1,0 +1,37 @@
+"""What every script shares: its log, its failure message, and its study's settings and modules."""
+
+import logging
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from epimob.errors import InputError
+
+
+@contextmanager
+def logged(snakemake: Any) -> Iterator[None]:
+    """Send warnings to the job's log. A failure shows its cause and the log's path, and no traceback."""
+    log = Path(snakemake.log[0])
+    try:
+        logging.basicConfig(filename=log, filemode="w", encoding="utf-8")
+        logging.captureWarnings(True)
+        yield
+    except Exception as error:
+        cause = str(error) if isinstance(error, InputError | OSError) else f"A fault in epimob: {error!r}"
+        print(f"\nError: {cause}\nLog: {log}\n", file=sys.stderr)
+        with suppress(OSError), log.open("a", encoding="utf-8") as file:
+            file.write(f"{cause}\n" if isinstance(error, InputError) else traceback.format_exc())
+        sys.exit(1)
+
+
+def study_settings(study: str, values: dict[str, Any]) -> Any:
+    model = getattr(import_module(f"epimob.settings.{study}"), study.title().replace("_", ""))
+    return model.model_validate(values)
+
+
+def study_module(study: str, name: str) -> Any:
+    return import_module(f"epimob.studies.{study}.{name}")

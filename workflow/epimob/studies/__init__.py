@@ -1,0 +1,1 @@
+"""The five studies: settings and clean tables in, result tables out."""

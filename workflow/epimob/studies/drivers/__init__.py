@@ -1,0 +1,1 @@
+"""Which lagged variables predict a series (Lash, Sajeesh and Araz)."""

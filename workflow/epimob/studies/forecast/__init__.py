@@ -1,0 +1,1 @@
+"""Forecasts of counts by place (Sen and others)."""

@@ -1,0 +1,1 @@
+"""A mobility index and its delayed association with cases (Her, Saeed, Tram and Bhatnagar)."""

@@ -1,0 +1,1 @@
+"""Monthly production from daily mobility (Sampi and Jooste)."""

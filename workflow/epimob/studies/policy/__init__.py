@@ -1,0 +1,1 @@
+"""What a shift in mobility would do to cases (Nugent and Balzer)."""

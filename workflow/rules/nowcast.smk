@@ -1,0 +1,58 @@
+"""A slow series, estimated from faster ones before it is published.
+
+Consumes the study's clean datasets and plan. Produces results/<run>/nowcast/.
+"""
+
+NOWCAST_PAPER = RUN.config.nowcast.published
+NOWCAST_WEATHER = NOWCAST_PAPER and NOWCAST_PAPER.weather
+
+
+rule nowcast:
+    localrule: True
+    input:
+        one_study("nowcast"),
+
+
+# The paper's factor, MIDAS and AR models for one country.
+use rule fit as nowcast_country with:
+    wildcard_constraints:
+        study="nowcast",
+        kind="country",
+    resources:
+        mem_mb=memory(400),
+        runtime=5,
+
+
+# The pooled nowcast of one month or quarter.
+use rule fit as nowcast_period with:
+    wildcard_constraints:
+        study="nowcast",
+        kind="period",
+    resources:
+        mem_mb=memory(400),
+        runtime=5,
+
+
+rule nowcast_tables:
+    input:
+        jobs=jobs_of("nowcast"),
+        plan=RUN.plan_file("nowcast"),
+        clean=RUN.clean("nowcast"),
+    output:
+        tables=csv_files("nowcast", "nowcasts", "scores", "summary", "tightening", **dict.fromkeys(["factor", "loadings", "regressions"], NOWCAST_PAPER), **dict.fromkeys(["weather", "extended", "explanatory", "readings"], NOWCAST_WEATHER)),
+        provenance=f"{RESULTS}/nowcast/provenance.json",
+        bundle=f"{WORK}/nowcast/tables.zip",
+    params:
+        study="nowcast",
+        made_with=RUN.provenance("nowcast"),
+        code=code("pipeline.results"),
+    log:
+        f"{LOGS}/nowcast/tables.log",
+    threads: 1
+    resources:
+        mem_mb=memory(400),
+        runtime=10,
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/tables.py"

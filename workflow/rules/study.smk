@@ -1,0 +1,121 @@
+"""The steps that every study takes. Each study's own file declares its jobs from these.
+
+Consumes the clean datasets. Produces work/<run>/<study>/plan.json and one file a job, and the
+tables of the sensitivity and simulation targets.
+"""
+
+
+wildcard_constraints:
+    study="|".join(STUDIES),
+    unit="[a-z0-9_-]+",
+
+
+rule record:
+    """Save the merged config and the versions, which also claims the results folder."""
+    localrule: True
+    output:
+        record=RECORD,
+    params:
+        config=lambda wildcards: RUN.config.model_dump_json(exclude_none=True),
+        config_file=lambda wildcards: guards.config_file(CONFIG_FILES),
+    log:
+        f"{LOGS}/record.log",
+    threads: 1
+    resources:
+        mem_mb=memory(200),
+        runtime=1,
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/record.py"
+
+
+checkpoint plan:
+    """Check the settings against the data, fill in defaults, and list the jobs."""
+    localrule: True
+    input:
+        clean=study_data,
+    output:
+        plan=f"{WORK}/{{study}}/plan.json",
+    params:
+        settings=study_settings,
+        code=lambda wildcards: code(f"studies.{wildcards.study}.plan"),
+    log:
+        f"{LOGS}/{{study}}/plan.log",
+    threads: 1
+    resources:
+        mem_mb=memory(800),
+        runtime=5,
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/plan.py"
+
+
+rule fit:
+    """The pattern of a model job. It matches no file itself."""
+    input:
+        clean=study_data,
+    output:
+        tables=f"{WORK}/{{study}}/{{kind}}/{{unit}}.zip",
+    wildcard_constraints:
+        kind="pattern",
+    params:
+        job=job,
+        seed=RUN.config.seed,
+        code=job_code,
+    log:
+        f"{LOGS}/{{study}}/{{kind}}/{{unit}}.log",
+    threads: 1
+    resources:
+        mem_mb=memory(500),
+        runtime=5,
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/fit.py"
+
+
+rule sensitivity:
+    localrule: True
+    input:
+        extra_target("sensitivity"),
+
+
+rule simulation:
+    localrule: True
+    input:
+        extra_target("simulation"),
+
+
+rule sensitivity_tables:
+    input:
+        jobs=extra_jobs("sensitivity"),
+    output:
+        estimates=f"{RESULTS}/{{study}}/sensitivity.csv",
+        failures=f"{RESULTS}/{{study}}/sensitivity_failures.csv",
+    params:
+        kind="sensitivity",
+        settings=study_settings,
+    log:
+        f"{LOGS}/{{study}}/sensitivity.log",
+    threads: 1
+    resources:
+        mem_mb=memory(500),
+        runtime=5,
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/extra_tables.py"
+
+
+use rule sensitivity_tables as simulation_tables with:
+    input:
+        jobs=extra_jobs("simulation"),
+    output:
+        estimates=f"{RESULTS}/{{study}}/simulation.csv",
+    params:
+        kind="simulation",
+        settings=study_settings,
+    log:
+        f"{LOGS}/{{study}}/simulation.log",
