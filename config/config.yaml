@@ -65,7 +65,7 @@ nowcast:
   indicators: [retail_mean, workplaces_mean]
   first: 2020-05-01
   last: 2021-05-01
-  as_of: 2020-04-30
+  as_of: 2020-05-15 # April, on the day that March's figures arrive
   delays:
     production: 45 # at a month's end, the month before last is the latest known
     retail_mean: 3 # a trailing mean is dated at its centre

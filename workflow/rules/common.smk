@@ -4,12 +4,17 @@ import json
 
 from epimob.data.sources import DATASETS, sources
 from epimob.pipeline.fingerprint import code
-from epimob.pipeline.run import EXTRA_KINDS, SIMULATED_TABLES
+from epimob.pipeline.run import SIMULATED_TABLES
+from epimob.report.contents import CAPTIONS
 
 RESULTS, WORK, LOGS = RUN.results, RUN.work, f"{RUN.work}/logs"
 STUDIES = list(RUN.config.studies)
 ENVIRONMENT = str(PROJECT / "envs" / "epimob.yaml")
 RECORD = f"{RESULTS}/run.yaml"
+ANIMATION = f"{RESULTS}/mobility_index/animation.gif"
+SIMULATED = bool(RUN.config.simulated or RUN.config.simulate)
+CHECKS = ["truth"] * bool(RUN.config.simulate) + ["projections", "claims"] * RUN.config.claims
+TABLE_FILES = {}  # each study's result tables, as its rule declares them
 
 
 def memory(megabytes):
@@ -54,7 +59,8 @@ def study_settings(wildcards):
 def csv_files(study, *names, **optional):
     """A study's result tables. Each keyword names tables that it has only if the value is true."""
     wanted = [*names, *(name for name, present in optional.items() if present), "failures", "cleaning", "coverage"]
-    return [f"{RESULTS}/{study}/{name}.csv" for name in wanted]
+    TABLE_FILES[study] = [f"{RESULTS}/{study}/{name}.csv" for name in wanted]
+    return TABLE_FILES[study]
 
 
 def after_plans(studies, then):
@@ -68,12 +74,11 @@ def after_plans(studies, then):
     return [RECORD, *map(plan_of, studies), checked]
 
 
-def with_intermediates(studies, *pages):
+def with_intermediates(studies, page):
     """Tracked results look up to date in a fresh clone. Asking for what lies behind them recomputes them."""
 
     def wanted(wildcards):
-        jobs = [file for study in studies for file in RUN.job_files(study)]
-        return [*jobs, *(f"{WORK}/{study}/{name}" for study in studies for name in ("tables.zip", "figures.done")), *pages]
+        return [file for study in studies for file in (*RUN.job_files(study), bundle(study))] + [page]
 
     return after_plans(studies, wanted)
 
@@ -101,17 +106,20 @@ def extra_jobs(kind):
     return lambda wildcards: jobs_of(wildcards.study, kind)(wildcards)
 
 
-def page_inputs(studies):
+def bundle(study):
+    return f"{WORK}/{study}/tables.zip"
+
+
+def page_inputs(studies, *checks):
     return {
-        "bundles": [f"{WORK}/{study}/tables.zip" for study in studies],
-        "plans": [RUN.plan_file(study) for study in studies],
+        "bundles": [bundle(study) for study in studies],
         "figures": [f"{RESULTS}/{study}/figures" for study in studies],
+        "animation": [ANIMATION] * ("mobility_index" in studies and "county_shapes" in INDEX.sources),
         "provenance": [f"{RESULTS}/{study}/provenance.json" for study in studies],
-        "tables": [file for study in studies for file in getattr(rules, f"{study}_tables").output.tables],
+        "tables": [file for study in studies for file in TABLE_FILES[study]],
+        "checks": [f"{RESULTS}/{name}.csv" for name in checks],
     }
 
 
-def page_settings(studies):
-    simulated = bool(RUN.config.simulated or RUN.config.simulate)
-    current = {study: RUN.provenance(study) for study in studies}
-    return json.dumps({"name": RUN.config.name, "simulated": simulated, "current": current})
+def provenance(studies):
+    return {study: RUN.provenance(study) for study in studies}

@@ -12,7 +12,7 @@ from epimob.settings.inputs import Simulate
 
 DRIVERS = {"alerts": (3, -2.0), "temperature": (6, 0.8)}  # each predictor's lag and coefficient
 LAG_WEIGHTS = np.sin(np.linspace(0, np.pi, 22)) ** 2 / 10.5  # they sum to one
-POLICY_SLOPE, POLICY_SHIFT = 3.0, -4.0
+POLICY_SLOPE = 3.0
 COUNTIES_A_STATE = 20
 
 
@@ -53,7 +53,7 @@ def _cities(rng: np.random.Generator, count: int) -> tuple[pd.DataFrame, pd.Data
         slope * np.nan_to_num(lagged(causes[name] - 10, lag)) for name, (lag, slope) in DRIVERS.items()
     )
     time = np.arange(len(days))[:, None]
-    wave = np.sin(time / 28 + rng.normal(0, 0.3, count)) + np.where(days.dayofweek < 5, 0.15, -0.4)[:, None]
+    wave = np.sin(time / 28 + rng.normal(0, 0.3, count)) + np.where(days.day_of_week < 5, 0.15, -0.4)[:, None]
     cases = rng.poisson(population * 2e-4 * np.exp(wave + 0.06 * rng.normal(size=shape)))
     columns = {"shopping": shopping + rng.normal(size=shape), "walking": 8 * autoregression(rng, shape, 0.9)}
     return _rows(days, names, cases=cases, **columns, **causes), pd.DataFrame(

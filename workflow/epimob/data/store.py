@@ -135,7 +135,7 @@ class Data:
         if (
             own.step == "week"
             and own.days_after == other.days_after
-            and first.dayofweek == dates[0].dayofweek
+            and first.day_of_week == dates[0].day_of_week
         ):
             return self._combine(name, places, dates, None)
         return self.weekly(name, places, dates + _days_after(like, other)).set_axis(dates)

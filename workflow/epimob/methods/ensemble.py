@@ -184,7 +184,7 @@ def forecast(
     listed in the result's ``attrs["left_out"]``.
 
     >>> days = pd.date_range("2021-01-04", periods=84)
-    >>> series = pd.DataFrame({"place": "Leeds", "date": days, "value": np.where(days.dayofweek < 5, 100, 40)})
+    >>> series = pd.DataFrame({"place": "Leeds", "date": days, "value": np.where(days.day_of_week < 5, 100, 40)})
     >>> forecast(series, 7).query("quantile == 0.5").value.round(-1).tolist()
     [100.0, 100.0, 100.0, 100.0, 100.0, 40.0, 40.0]
     """

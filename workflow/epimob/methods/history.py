@@ -74,7 +74,7 @@ class History:
 
     def weekend(self, steps: int) -> np.ndarray:
         """1 on Saturdays and Sundays, from the first date to the last step. Weekly data has none."""
-        return (self.observed.index.append(self.future(steps)).dayofweek >= 5) * float(self.week == 7)
+        return (self.observed.index.append(self.future(steps)).day_of_week >= 5) * float(self.week == 7)
 
     def lagged_mobility(self, name: str, lag: int, steps: int = 0) -> np.ndarray:
         """Mobility `lag` rows before each date and step. Where not yet known, its last week repeats."""

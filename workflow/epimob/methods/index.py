@@ -68,7 +68,7 @@ def mobility_index(
     `single_tile` or `time_at_home`. The index is NaN on a date that lacks any metric's change.
 
     >>> days = pd.date_range("2020-05-01", periods=60)
-    >>> busy = pd.Series(np.where(days.dayofweek < 5, 1.2, 0.8), days)
+    >>> busy = pd.Series(np.where(days.day_of_week < 5, 1.2, 0.8), days)
     >>> result = mobility_index(pd.DataFrame({"trips": 50 * busy, "time_at_home": 10 / busy}))
     >>> bool(result.index["2020-06-01"] > 0 > result.index["2020-06-06"])  # a Monday, a Saturday
     True

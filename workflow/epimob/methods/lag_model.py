@@ -146,7 +146,9 @@ def fit_lag_model(
     step = step_days(dates)
     weekdays = range(1, 7 if options.weekday and step == 1 else 1)
     arrays = {name: grid.to_numpy().T for name, grid in grids.items()}
-    arrays |= {f"weekday {d}": np.broadcast_to(dates.dayofweek == d, arrays[outcome].shape) for d in weekdays}
+    arrays |= {
+        f"weekday {d}": np.broadcast_to(dates.day_of_week == d, arrays[outcome].shape) for d in weekdays
+    }
     if not options.calendar_time:
         arrays = _from_first_row(arrays, ~np.isnan(arrays[outcome]))
     y, x, population = arrays[outcome], arrays[exposure], arrays["population"]

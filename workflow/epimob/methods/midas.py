@@ -192,10 +192,10 @@ def _fast(series: pd.Series) -> pd.Series:
     dated = dated[: dated.last_valid_index()]
     if gap > 27:
         return by_period(dated)
-    weekly = dated.index.dayofweek.nunique() == 1
+    weekly = dated.index.day_of_week.nunique() == 1
     full = dated.asfreq("7D" if weekly else "D")
     # A series that never has some weekday, such as a market's, holds its last value over it.
-    closed = ~full.index.dayofweek.isin(dated.dropna().index.dayofweek)
+    closed = ~full.index.day_of_week.isin(dated.dropna().index.day_of_week)
     return full.mask(closed, full.ffill())
 
 

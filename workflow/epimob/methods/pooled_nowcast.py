@@ -94,16 +94,24 @@ class _Posterior:
         mean = self.loadings @ self.effects + (gain @ self.residuals[:, :, None])[..., 0]
         return mean, self.own - gain @ self.own + left @ self.covariance @ left.mT
 
-    def critical_value(self, level: float) -> float:
-        """The multiple of its standard deviation that held each known period, when predicted from the others."""
-        wanted = max(3, 100 // len(self.known))  # the latest periods, since calm and turmoil both last
-        latest = self.known & (self.known[:, ::-1].cumsum(axis=1)[:, ::-1] <= wanted)
-        weighted = (self.precision @ self.residuals[:, :, None])[..., 0][latest]
-        errors = np.abs(weighted) / np.sqrt(np.diagonal(self.precision, axis1=1, axis2=2)[latest])
-        trust = len(errors) / (len(errors) + 20)
-        return float(
-            trust * np.quantile(errors, level) + (1 - trust) * stdtrit(len(errors) - 3, 0.5 + level / 2)
+
+def _critical_value(panel: _Panel, free: np.ndarray, scales: np.ndarray, level: float) -> float:
+    """The multiple of its standard deviation that held the latest known periods, nowcast from as far back.
+
+    Only the latest count, since calm and turmoil both last. With few errors, Student's t takes over.
+    """
+    count = panel.growth.shape[1]
+    last = int(np.median([np.flatnonzero(known).max() for known in np.isfinite(panel.growth) if known.any()]))
+    errors = []
+    for period in range(last, max(last - max(3, 40 // len(scales)), -1), -1):
+        hidden = np.where(np.arange(count) <= period - (count - 1 - last), panel.growth, np.nan)
+        mean, covariance = _Posterior(replace(panel, growth=hidden), free, scales).predict()
+        errors += list(
+            np.abs(panel.growth - mean)[:, period] / np.sqrt(np.abs(covariance[:, period, period]) + 1e-20)
         )
+    seen = int(np.isfinite(errors).sum())
+    trust = seen / (seen + 20)
+    return float(trust * np.nanquantile(errors, level) + (1 - trust) * stdtrit(max(seen, 4), 0.5 + level / 2))
 
 
 def period_means(daily: pd.DataFrame, periods: pd.PeriodIndex) -> tuple[np.ndarray, float]:
@@ -174,8 +182,8 @@ def pooled_nowcast(
             bounds=[(c - 6, c + 6) for c in centre],
             options={"ftol": 1e-6},
         ).x
-    posterior = _Posterior(panel, free, scales)
-    (mean, covariance), critical = posterior.predict(), posterior.critical_value(level)
+    mean, covariance = _Posterior(panel, free, scales).predict()
+    critical = _critical_value(panel, free, scales, level)
     z[:, -1] += doubts
     doubt = _Posterior(replace(panel, z=z / size), free, scales).predict()[0][:, -1] - mean[:, -1]
     covariance[:, -1, -1] += doubt**2

@@ -92,7 +92,7 @@ class Selector:
     method: Method = "search"
     alpha: float = 0.05
     vif_limit: float = 4.0
-    starts: int = 120
+    starts: int = 60
 
     def __post_init__(self) -> None:
         if self.method not in ("sfps", "sfps_bve", "search") or not 0 < self.alpha < 1 or self.vif_limit < 1:

@@ -108,7 +108,7 @@ def descend(
     on log(1 − R²) + weight × excess. The weight grows, so it can cross models that break the
     constraints and still end on one that does not.
     """
-    best, least = np.zeros(len(groups), np.bool_), 1.0
+    best, least, visited = np.zeros(len(groups), np.bool_), 1.0, np.zeros(16381, np.int64)
     for number in range(len(starts)):
         a, chosen = correlations.copy(), np.zeros(len(groups), np.bool_)
         for j in starts[number]:
@@ -120,8 +120,16 @@ def descend(
                 _sweep(a, chosen, j)
         for stage in range(number % 3, 3):
             weight = (0.05, 0.5, 100.0)[stage]
+            merged = False
             for _ in range(100):
                 members, move, lowest = _members(chosen), (-1, -1), np.inf
+                state = stage + 1
+                for j in members:
+                    state = state * 1099511628211 + j + 1  # a hash, which may overflow
+                merged = visited[state % 16381] == state  # an earlier descent went on from here
+                if merged:
+                    break
+                visited[state % 16381] = state
                 for position in range(-1, len(members)):
                     drop = members[position] if position >= 0 else -1
                     for add in range(-1, len(groups)):
@@ -141,4 +149,6 @@ def descend(
                 for j in move:
                     if j >= 0:
                         _sweep(a, chosen, j)
+            if merged:
+                break
     return best

@@ -107,7 +107,7 @@ def features(history: History) -> Features:
     }
     if len(y) * 7 / week > 2 * YEAR:
         season = np.broadcast_to(
-            history.observed.index.dayofyear.to_numpy()[:, None] * 2 * np.pi / YEAR, y.shape
+            history.observed.index.day_of_year.to_numpy()[:, None] * 2 * np.pi / YEAR, y.shape
         )
         trees |= {"season sine": np.sin(season), "season cosine": np.cos(season)}
     unused = ("pooled growth 2", "pooled growth 4", "pooled excess 1")

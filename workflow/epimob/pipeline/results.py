@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from pathlib import Path
 
 import pandas as pd
+from pandas.api.types import is_float_dtype
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables, read_bundle
@@ -42,24 +44,29 @@ def _label(folder: Path) -> str:
     return folder.name.rsplit("_", 1)[0] if folder.parent.name == "series" else folder.name
 
 
+def label_columns(table: pd.DataFrame) -> list[str]:
+    """The leading columns that say which row this is, before the first result."""
+    labels = NUMERIC_KEYS | ({"value"} if "log_rr" in table else set())
+    return list(takewhile(lambda name: name in labels or not is_float_dtype(table[name]), table.columns))
+
+
+def read_csv(path: str | Path) -> pd.DataFrame:
+    """A table from `write_csv`, with its text as it was."""
+    table = pd.read_csv(path, dtype={"place": str}, keep_default_na=False, na_values=[""])
+    return table.replace(r"^'(?=[=+\-@])", "", regex=True)
+
+
 def write_csv(path: str | Path, table: pd.DataFrame) -> None:
     """Sorted by its leading labels, with six significant digits.
 
-    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    Text that a spreadsheet would run as a formula gets a leading apostrophe, unless it is a plain number.
     """
-    table, keys = table.copy(), []
-    for name in table.columns:
-        if (
-            pd.api.types.is_float_dtype(table[name])
-            and name not in NUMERIC_KEYS
-            and not (name == "value" and "log_rr" in table)
-        ):
-            break
-        keys.append(name)
-    table = table.sort_values(keys, kind="stable") if keys else table
+    table = table.sort_values(label_columns(table), kind="stable").copy()
     for name in table.select_dtypes(["object", "string"]):
         text = table[name].astype("str")
-        table[name] = text.mask(text.str.match(r"[=+\-@\t\r]", na=False), "'" + text)
+        table[name] = text.mask(
+            text.str.match(r"[=+\-@\t\r]", na=False) & ~text.str.fullmatch(r"-[\d.]+", na=False), "'" + text
+        )
     with replacing(path) as partial:
         table.to_csv(partial, index=False, float_format="%.6g", date_format="%Y-%m-%d", lineterminator="\n")
 

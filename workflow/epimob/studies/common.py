@@ -58,7 +58,7 @@ class Collector:
     def add(self, table: str, rows: pd.DataFrame | dict, **labels: object) -> None:
         """Append rows, or one row, with `labels` as their first columns."""
         frame = pd.DataFrame([rows]) if isinstance(rows, dict) else rows.reset_index(drop=True)
-        self._parts.setdefault(table, []).append(frame.assign(**labels)[[*labels, *frame.columns]])
+        self._parts.setdefault(table, []).append(pd.DataFrame({**labels, **frame}, frame.index))
 
     def fail(self, unit: object, part: str, reason: str) -> None:
         self.add("failures", {"unit": str(unit), "part": part, "reason": reason})

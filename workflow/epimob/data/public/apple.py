@@ -48,7 +48,10 @@ def metros(apple: list[Path], metro_counties: list[Path]) -> Clean:
     series = _by_mode(table)
     early = series["date"] < series["date"].min() + pd.Timedelta(weeks=3)
     usual = (
-        series[MODES].where(early).groupby([series["place"], series["date"].dt.dayofweek]).transform("median")
+        series[MODES]
+        .where(early)
+        .groupby([series["place"], series["date"].dt.day_of_week])
+        .transform("median")
     )
     series[MODES] = 100 * (series[MODES] / usual - 1)
     notes = {"dropped: a city that heads no metro area": int(table["place"].isna().sum())}

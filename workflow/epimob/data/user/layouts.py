@@ -109,7 +109,7 @@ def apple(spec: SeriesFile) -> Arranged:
     long = days.assign(place=name, mode=mode).melt(["place", "mode"], var_name="date")
     cells = long.pivot(index=["place", "date"], columns="mode", values="value").reset_index()
     rows = cells["place"].map(pd.Series(name.index, name).groupby(level=0).first())
-    return replace(sheet, cells=cells.set_axis(rows)), _known(
+    return replace(sheet, cells=cells.set_axis(rows.to_numpy())), _known(
         spec, dict.fromkeys(mode.unique(), Column(kind="level"))
     )
 

@@ -83,13 +83,13 @@ def _step(sheet: Sheet, table: pd.DataFrame, spec: SeriesFile) -> Step:
     gaps = table.drop_duplicates().sort_values("date").groupby("place")["date"].diff().dt.days.dropna()
     if gaps.empty:
         return "day"
-    if gaps.median() > 27 and (days.dt.dayofweek.nunique() > 1 or len(days) < 3):
+    if gaps.median() > 27 and (days.dt.day_of_week.nunique() > 1 or len(days) < 3):
         if gaps.min() > 100:
             raise InputError(
                 f"{spec.file} has its dates over a quarter apart. Give daily, weekly, monthly or quarterly data."
             )
         return "month" if gaps.min() < 80 else "quarter"
-    weekday = table["date"].dt.dayofweek
+    weekday = table["date"].dt.day_of_week
     if (gaps % 7 == 0).mean() < 0.8:
         return "day"
     sheet.refuse(
@@ -154,6 +154,6 @@ def _days_after(date: pd.Timestamp, spec: SeriesFile) -> int | None:
     dated_by = (
         spec.weeks_dated_by
         or (header and (header[1] or "start"))
-        or {0: "start", 5: "end"}.get(date.dayofweek)
+        or {0: "start", 5: "end"}.get(date.day_of_week)
     )
     return {"start": 6, "end": 0}.get(dated_by or "")

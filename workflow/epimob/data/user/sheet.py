@@ -166,6 +166,8 @@ def _empty(spec: File) -> NoReturn:
 
 
 def _framed(file: str, rows: Sequence[Sequence[Any]], start: int, dtype: str, delimiter: str | None) -> Sheet:
+    width = max(map(len, rows))
+    rows = [row if len(row) == width else [*row, *[None] * (width - len(row))] for row in rows]
     cells = pd.DataFrame(rows, range(start + 1, start + len(rows) + 1), dtype=dtype)
     blank = cells.isna() | cells.astype("str").apply(lambda column: column.str.strip() == "")
     named = ~blank.iloc[0].to_numpy()

@@ -6,7 +6,7 @@ from epimob.data.store import Data
 from epimob.data.tables import Clean, Variable
 from epimob.errors import CannotFit
 from epimob.methods.index import MobilityIndex as Index
-from epimob.methods.index import mobility_index
+from epimob.methods.index import mobility_index, rolling_change
 from epimob.settings.mobility_index import MobilityIndex
 from epimob.studies.common import Collector, between
 
@@ -18,38 +18,51 @@ LONGEST_FILLED_GAP = 3
 def fit(settings: MobilityIndex, data: Data, batch: int, batches: int) -> Clean:
     """Every place with the outcome gets an index, so that choosing another region changes none."""
     places, found, parts = data.places_with(settings.outcome)[batch::batches], Collector(), []
+    if not places:
+        return Clean()
     names = list(dict.fromkeys([*settings.metrics, *filter(None, [settings.single])]))
     stay_home = [name for name in names if data.variable(name).stay_home]
     start = settings.start and settings.start - pd.Timedelta(days=7)
-    levels = {
-        name: between(data.wide(name, places, settings.outcome), start, settings.end)
-        + data.variable(name).baseline
-        for name in names
-    }
-    for place in places:
-        raw = pd.DataFrame({name: levels[name][place] for name in names})
-        if raw.isna().all().any():
-            continue  # the plan names the places that lack a metric
-        table = _short_gaps_filled(raw)
+    raw = {name: between(data.wide(name, places, settings.outcome), start, settings.end) for name in names}
+    raw = pd.concat(
+        {name: table + data.variable(name).baseline for name, table in raw.items()}, axis=1
+    ).swaplevel(axis=1)
+    levels = _short_gaps_filled(raw).sort_index(axis=1)
+    changes, by_median = rolling_change(levels), rolling_change(levels, "median")
+    filled, variation = (levels.count() - raw.count()).groupby(level=0).sum(), levels.std() / levels.mean()
+    lowest = levels.min().groupby(level=0)
+    # The plan names the places that lack a metric.
+    for place, low in lowest.min()[lowest.count() == len(names)].items():
         with found.attempt(place, "index"):
-            if (table < 0).any(axis=None):
+            if low < 0:
                 raise CannotFit(
                     "A metric is negative as a level. If it is a change, check its `kind` and `baseline`."
                 )
-            own, home = table[settings.metrics], [name for name in stay_home if name in settings.metrics]
-            index = mobility_index(own, stay_home=home)
-            median = mobility_index(own, stay_home=home, baseline="median")
-            filled = int((raw.isna() & table.notna()).sum().sum())
-            extra = {"filled_values": filled, "median_baseline_correlation": index.index.corr(median.index)}
-            _describe(
-                found, index, place, "open" if settings.authors else "own", extra, own.std() / own.mean()
+            own, home = changes[place], [name for name in stay_home if name in settings.metrics]
+            index, median = (
+                mobility_index(t[settings.metrics], True, stay_home=home) for t in (own, by_median[place])
             )
-            columns = {INDEX: index.index, **{f"the change in {name}": index.changes[name] for name in own}}
+            columns = {
+                INDEX: index.index,
+                **{f"the change in {name}": own[name] for name in settings.metrics},
+            }
             if settings.single:
                 columns[SINGLE] = mobility_index(
-                    table[[settings.single]], stay_home={settings.single} & {*stay_home}
+                    own[[settings.single]], True, stay_home={settings.single} & {*stay_home}
                 ).index
             parts.append(pd.DataFrame(columns).rename_axis("date").reset_index().assign(place=place))
+            extra = {
+                "filled_values": filled[place],
+                "median_baseline_correlation": index.index.corr(median.index),
+            }
+            _describe(
+                found,
+                index,
+                place,
+                "open" if settings.authors else "own",
+                extra,
+                variation[place][settings.metrics],
+            )
     if settings.authors:
         _safegraph(found, data, data.places_with("stored_score")[batch::batches])
     if not parts:
@@ -61,7 +74,7 @@ def fit(settings: MobilityIndex, data: Data, batch: int, batches: int) -> Clean:
 
 def _short_gaps_filled(table: pd.DataFrame) -> pd.DataFrame:
     """One absent day would otherwise cost the model every row that has it as a lag."""
-    day = pd.DataFrame({name: range(len(table)) for name in table}, table.index).where(table.notna())
+    day = table.mul(0).add(pd.Series(range(len(table)), table.index), axis=0)
     return table.interpolate().where(day.bfill() - day.ffill() <= LONGEST_FILLED_GAP + 1)
 
 

@@ -1,9 +1,12 @@
 """The corrected nowcast of one period, pooled over places, as its days arrive."""
 
+from contextlib import suppress
+
 import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
+from epimob.errors import CannotFit
 from epimob.methods.pooled_nowcast import pooled_nowcast
 from epimob.methods.vintage import published
 from epimob.settings.nowcast import Nowcast
@@ -21,17 +24,17 @@ def fit(settings: Nowcast, data: Data, unit: str, seed: int) -> Tables:
     if settings.as_of:
         as_of = pd.Timestamp(settings.as_of)
         known = published(levels, as_of, settings.delays[settings.target])
-        first = known.apply(pd.Series.last_valid_index).dropna().sort_values().iloc[0] + 1
+        first = (known.last_valid_index() or pd.Period(as_of, levels.index.freq) - 1) + 1
         wanted = [
-            (period, as_of, float("nan"))
-            for period in pd.period_range(first, pd.Period(as_of, first.freq))[-6:]
+            (period, as_of, float("nan")) for period in pd.period_range(first, pd.Period(as_of, first.freq))
         ]
     else:
         period = pd.Period(unit, levels.index.freq)
         days = pd.date_range(period.start_time, period.end_time.normalize())
         wanted = [(period, days[int(share * len(days)) - 1], share) for share in QUARTERS]
     for period, as_of, share in wanted:
-        with found.attempt(period, f"as of {as_of:%Y-%m-%d}"):
+        # Early in the first periods there may be nothing to learn from yet, which is no failure.
+        with suppress(CannotFit) if share < 1 else found.attempt(period, f"as of {as_of:%Y-%m-%d}"):
             known = published(levels, as_of, settings.delays[settings.target])
             indicators = {
                 name: _oriented(data, name, known_days(settings, data, name, fast[name], as_of))

@@ -67,6 +67,10 @@ def plan(settings: Nowcast, data: Data) -> Plan:
             f"nowcast.as_of: {as_of} must lie between {earliest} and {closes:%Y-%m-%d}. Give more history."
         )
 
+    current = levels[min(first, latest) - 2 :].notna().any()
+    if not current.all():
+        remarks.append(f"{settings.target} ends too early for {listing(current.index[~current])}.")
+        places = list(current.index[current])
     settings = settings.but(places=places, delays=delays, as_of=as_of)
     pooled = settings.without("first", "last", "published")
     jobs = [Job("period", str(period), pooled.without("as_of")) for period in periods]

@@ -33,9 +33,11 @@ def tables(settings: Nowcast, data: Data, joined: Tables) -> Tables:
     if len(scored := pd.concat([final, zero, projected])):
         result["scores"] = _scores(scored, ["place", "model", "variant"])
     if len(final):
+        stages = tested.groupby(["place", "month"])["elapsed"].transform("size")
+        throughout = tested[stages == stages.max()]  # so that every stage is scored on the same targets
         result["summary"] = _summary(result["scores"], data, designed="production" in settings.sources)
         result["tightening"] = (
-            _scores(tested, ["elapsed", "place"])
+            _scores(throughout, ["elapsed", "place"])
             .groupby("elapsed", as_index=False)
             .agg(
                 places=("n", "size"),

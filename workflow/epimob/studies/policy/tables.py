@@ -17,7 +17,7 @@ def tables(settings: Policy, data: Data, joined: Tables) -> Tables:
     if (rows := joined.get("estimates")) is None:
         return result
     # A CDC week starts on a Sunday, and belongs to the year of its Wednesday.
-    rows.insert(3, "week_number", ((rows["week"] + pd.Timedelta(days=3)).dt.dayofyear - 1) // 7 + 1)
+    rows.insert(3, "week_number", ((rows["week"] + pd.Timedelta(days=3)).dt.day_of_year - 1) // 7 + 1)
     main = rows["analysis"] == "main"
     result["estimates"] = _with_bands(rows[main].drop(columns="analysis"), joined.get("_parts"))
     weights = result["learner_weights"]

@@ -1,0 +1,81 @@
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from epimob.data.store import Data
+from epimob.data.user.places import read_places
+from epimob.data.user.series import read_series
+from epimob.settings.inputs import PlacesFile, SeriesFile
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = Path(__file__).parent / "reference"
+
+
+@dataclass
+class Project:
+    """A folder in which Snakemake runs, on the folder's own copy of the package if it has one."""
+
+    folder: Path
+    bin: Path = Path(sys.executable).parent
+
+    def start(self, *arguments, cores=2, env=None, **options):
+        variables = os.environ | {
+            "PYTHONPATH": str(self.folder / "workflow"),
+            "PATH": f"{self.bin}:{os.environ['PATH']}",
+        }
+        command = [self.bin / "snakemake", "--cores", str(cores), *arguments]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen(command, cwd=self.folder, env=variables | (env or {}), **pipes, **options)
+
+    def run(self, *arguments, fails=False, **options):
+        process = self.start(*arguments, **options)
+        output = process.communicate()[0]
+        assert bool(process.returncode) == fails, output
+        return output
+
+    def configure(self, config, name="my.yaml"):
+        (self.folder / name).write_text(yaml.safe_dump(config, allow_unicode=True), encoding="utf-8")
+        return "--configfile", name
+
+    def table(self, path):
+        return pd.read_csv(self.folder / "results" / path, dtype={"place": str})
+
+    def tables(self, name):
+        folder = self.folder / "results" / name
+        return {
+            path.relative_to(folder).as_posix(): path.read_bytes()
+            for path in sorted(folder.rglob("[a-z]*.csv"))
+        }
+
+
+def data_from(folder, *series, places=None):
+    """Frames, each with its file's settings, through the user's readers."""
+    folders = []
+    for number, (frame, settings) in enumerate(series):
+        frame.to_csv(path := folder / f"series{number}.csv", index=False)
+        folders.append(folder / "clean" / f"series{number}")
+        read_series(SeriesFile(file=str(path), **settings)).write(folders[-1])
+    if places is not None:
+        places.to_csv(folder / "places.csv", index=False)
+        folders.append(folder / "clean" / "places")
+        read_places(PlacesFile(file=str(folder / "places.csv"))).write(folders[-1])
+    return Data(folders)
+
+
+def run_study(study, settings, data):
+    """A study's plan, jobs and tables in this process."""
+    from epimob.pipeline.job import study_module, study_settings
+    from epimob.pipeline.run import EXTRA_KINDS
+
+    plan, parts = study_module(study, "plan").plan(study_settings(study, settings), data), {}
+    for job in plan.jobs:
+        if job.kind not in EXTRA_KINDS:
+            for name, table in study_module(study, job.kind).fit(job.settings, data, job.unit, 0).items():
+                parts.setdefault(name, []).append(table)
+    joined = {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
+    return study_module(study, "tables").tables(plan.settings, data, joined)

@@ -1,0 +1,117 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit, logit, ndtri
+from sklearn.linear_model import LinearRegression, LogisticRegression
+
+from epimob import Shift, largest_supported, shift_effect, shift_effects
+from epimob.errors import CannotFit, InputError
+from epimob.methods.influence import simultaneous_critical_value
+from epimob.studies.policy.designs import CONFOUNDERS, DESIGNS
+
+DATA = DESIGNS["clusters10"](np.random.default_rng(0), 400).frame()
+
+
+def effect(data=DATA, shift=Shift(add=-0.4), **options):  # noqa: B008
+    return shift_effect(data, "a", "y", CONFOUNDERS, shift, **{"learners": ["glm"], **options})
+
+
+def test_it_equals_a_plain_implementation_on_the_same_folds():
+    folds, x = np.arange(400) % 4, sm.add_constant(DATA[["a", *CONFOUNDERS]]).to_numpy()
+    moved, y = x - [0, 0.4, 0, 0, 0, 0], ((DATA["y"] - DATA["y"].min()) / np.ptp(DATA["y"])).to_numpy()
+    q, q_moved, expected, ratio = np.zeros((4, 400))
+    splits, w, scores = (
+        [(folds != k, folds == k) for k in range(4)],
+        np.delete(x, 1, 1),
+        ndtri(DATA["a"].rank() / 401),
+    )
+    for train, held in splits:
+        regression = sm.OLS(y[train], x[train]).fit()
+        q[held], q_moved[held] = (
+            logit(regression.predict(rows[held]).clip(1e-5, 1 - 1e-5)) for rows in (x, moved)
+        )
+        expected[held] = sm.OLS(scores[train], w[train]).fit().predict(w[held])
+    x, moved = (np.column_stack([rows, expected]) for rows in (x, moved))
+    for train, held in splits:
+        classifier = sm.Logit(np.repeat([0, 1], 300), np.vstack([x[train], moved[train]])).fit(disp=0)
+        ratio[held] = np.exp(x[held] @ classifier.params)
+    epsilon = sm.GLM(y, np.ones(400), sm.families.Binomial(), offset=q, var_weights=ratio).fit().params[0]
+    terms = np.ptp(DATA["y"]) * (ratio * (y - expit(q + epsilon)) + expit(q_moved + epsilon) - y)
+    ours = effect(folds=folds, trim=1)
+    assert (ours.estimate, ours.std_error) == pytest.approx((terms.mean(), terms.std(ddof=1) / 20), rel=1e-3)
+
+
+@pytest.mark.parametrize("design", ["curved", "skewed", "binary"])
+def test_a_small_simulation_is_unbiased_covers_and_survives_a_spoiled_model(design):
+    truth, samples = (
+        DESIGNS[design](np.random.default_rng(0), 400_000).effect(),
+        [DESIGNS[design](np.random.default_rng([1, run]), 1000) for run in range(10)],
+    )
+    effects = [effect(s.frame(), s.shift, learners=["mean", "glm", "gam"], repeats=1) for s in samples]
+    assert sum(e.lower < truth < e.upper for e in effects) >= 8
+    for variants in (
+        effects,
+        [e.spoiled(outcome=True) for e in effects],
+        [e.spoiled(ratio=True) for e in effects],
+    ):
+        assert np.mean([e.estimate for e in variants]) == pytest.approx(truth, rel=0.15)
+
+
+def test_a_capped_shift_of_a_discrete_exposure_gives_2_25():
+    data = pd.DataFrame({"a": np.tile([0.0, 1, 2, 3], 100), "w": np.random.default_rng(0).normal(size=400)})
+    result = shift_effect(data.assign(y=data["a"]), "a", "y", ["w"], Shift(add=1, upper=3))
+    assert result.shifted_mean == pytest.approx(2.25, abs=0.005)
+    assert result.weights.sum().tolist() == pytest.approx([1, 1]) and (result.weights >= 0).all(axis=None)
+
+
+def test_cluster_errors_come_from_cluster_sums_of_influence_values():
+    result = effect(DATA.assign(group=np.arange(400) // 40), cluster="group")
+    sums = result.influence.groupby(np.arange(400) // 40).sum()
+    assert result.std_error == pytest.approx(np.sqrt(10 / 9 * (sums**2).sum()) / 400)
+    assert result.degrees_of_freedom == pytest.approx(9)
+
+
+def test_a_shift_beyond_the_support_is_marked_and_the_papers_rule_avoids_it():
+    effects = shift_effects(
+        DATA, "a", "y", CONFOUNDERS, [Shift(add=size) for size in (0.1, 0.3, 4, 50)], learners=["glm"]
+    )
+    assert [e.support.supported for e in effects] == [True, True, False, False]
+    assert effects[2].support.effective_n < 40 and "NOT SUPPORTED" in repr(effects[3])
+    assert largest_supported(effects) == 1
+
+
+@given(st.floats(-200, 200), st.floats(-20, 20))
+def test_a_bound_never_moves_a_value_further_than_the_shift(value, amount):
+    moved = Shift(add=amount, lower=-100, upper=100)(np.array([value]))[0]
+    assert min(0, amount) - 1e-9 <= moved - value <= max(0, amount) + 1e-9
+
+
+def test_units_and_row_order_change_nothing():
+    other = DATA.assign(y=1000 * DATA["y"] + 7, w1=DATA["w1"] / 50).sample(frac=1, random_state=0)
+    library = {"learners": ["glm", "gam"]}
+    assert effect(other, **library).estimate == pytest.approx(1000 * effect(**library).estimate, rel=1e-4)
+
+
+def test_scikit_learn_estimators_are_learners_and_nesting_agrees():
+    assert effect(learners=[LinearRegression(), LogisticRegression(C=1e6)]).estimate == pytest.approx(
+        effect().estimate, abs=0.02
+    )
+    library = {"learners": ["mean", "glm", "gam"], "repeats": 1}
+    assert effect(nested=True, **library).estimate == pytest.approx(effect(**library).estimate, abs=0.02)
+
+
+def test_too_few_units_or_clusters_name_the_minimum():
+    with pytest.raises(CannotFit, match="at least 50"):
+        effect(DATA[:49])
+    with pytest.raises(CannotFit, match="at least 5 clusters"):
+        effect(DATA.assign(one=1), cluster="one")
+    with pytest.raises(InputError, match="one finite number"):
+        effect(shift=lambda a: 3.0)
+
+
+def test_a_band_is_pointwise_for_identical_weeks_and_sidaks_for_independent_ones():
+    assert simultaneous_critical_value(np.ones((30, 10)), 1e9, 0) == pytest.approx(1.96, abs=0.03)
+    assert simultaneous_critical_value(np.eye(10), 1e9, 0) == pytest.approx(2.80, abs=0.03)

@@ -1,0 +1,107 @@
+"""Runs that are killed, run out of room or are given bad input."""
+
+import os
+import random
+import resource
+import signal
+import socket
+import time
+from contextlib import suppress
+
+import pytest
+from small_run import CONFIG, write_inputs
+
+
+@pytest.fixture
+def project(checkout):
+    project = checkout()
+    write_inputs(project.folder)
+    project.arguments = project.configure(CONFIG)
+    return project
+
+
+@pytest.fixture(scope="module")
+def undisturbed(checkout):
+    """The tables of a run on one core, and how long it took. The others use two."""
+    project, start = checkout(), time.monotonic()
+    write_inputs(project.folder)
+    project.run(*project.configure(CONFIG), cores=1)
+    return project.tables("small"), time.monotonic() - start
+
+
+def test_runs_killed_at_ten_random_moments_finish_with_the_same_bytes(project, undisturbed):
+    tables, seconds = undisturbed
+    moments, kills = random.Random(0), 0
+    while kills < 10:
+        process = project.start(*project.arguments, start_new_session=True)
+        time.sleep(moments.uniform(0.05, 0.45) * seconds)
+        running = process.poll() is None
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        output, kills = process.communicate()[0], kills + running
+        assert all(tables[name] == content for name, content in project.tables("small").items())
+        if not running:
+            assert process.returncode == 0 and project.tables("small") == tables, output
+            project.run("--delete-all-output", *project.arguments)
+    project.run(*project.arguments)
+    assert project.tables("small") == tables
+
+
+@pytest.mark.parametrize("limit", [12_000, 50_000])
+def test_a_run_that_cannot_write_fails_and_the_next_finishes_with_the_same_bytes(project, undisturbed, limit):
+    project.run(
+        *project.arguments,
+        fails=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
+    project.run(*project.arguments)
+    assert project.tables("small") == undisturbed[0]
+
+
+def test_bad_input_stops_before_any_model_with_its_cause_and_log_and_no_traceback(project):
+    with (project.folder / "districts.csv").open("a") as file:
+        file.write("D0001,2021-03-06,many,1\n")
+    output = project.run(*project.arguments, "--keep-going", fails=True)
+    assert "districts.csv, row 502, column 'infections': 'many' is not a number" in output
+    assert "Log: work/small/logs/clean/" in output and "Traceback" not in output
+    assert not list(project.folder.glob("work/small/*/*/*.zip"))
+
+
+def test_a_programming_error_fails_the_run(project):
+    with (project.folder / "workflow/epimob/studies/drivers/validation.py").open("a") as file:
+        file.write("\nProblem.rolling_errors = lambda self: int('x')\n")
+    assert "A fault in epimob: ValueError" in project.run("drivers", *project.arguments, fails=True)
+
+
+def test_without_a_network_the_tracked_results_are_untouched(project):
+    tracked = project.folder / "results/papers/nowcast/scores.csv"
+    tracked.parent.mkdir(parents=True)
+    tracked.write_text("tracked")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        mirror = {"EPIMOB_MIRROR": f"http://127.0.0.1:{closed.getsockname()[1]}", "NO_PROXY": "127.0.0.1"}
+        output = project.run(fails=True, env=mirror)
+    assert all(text in output for text in ("Cannot get source", "EPIMOB_MIRROR", "make example"))
+    assert (
+        tracked.read_text() == "tracked"
+        and len([p for p in (project.folder / "results").rglob("*") if p.is_file()]) == 1
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"name": "papers"}, "other than 'papers'"),
+        ({"sead": 1}, "unknown key; did you mean 'seed'"),
+        ({"places": "results/small/places.csv"}, "which the run writes to"),
+        ({"places": "nowhere.csv"}, "There is no file nowhere.csv"),
+    ],
+)
+def test_a_wrong_config_stops_before_any_job(project, change, message):
+    output = project.run(*project.configure(CONFIG | change), fails=True)
+    assert message in output and "Traceback" not in output and not (project.folder / "work").exists()
+
+
+def test_a_results_folder_refuses_another_config_files_run(project):
+    project.run("results/small/run.yaml", *project.arguments)
+    assert "holds the run of my.yaml" in project.run(*project.configure(CONFIG, "other.yaml"), fails=True)

@@ -1,0 +1,1 @@
+"""The papers' checkable statements, each with a verdict that a stated rule computes."""

@@ -1,0 +1,165 @@
+"""Figures of the forecast study."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy.special import ndtri
+
+from epimob.data.tables import Tables
+from epimob.report.figures import style
+from epimob.report.figures.style import BLUE, GREY, Figures, facets, legend, named
+
+FAN_WEEKS = 12
+
+
+def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
+    unit = settings["target"] + (f" per {settings['per']:,.0f}" if settings["per"] else "")
+    if "summary" in tables and len(tables["summary"]):
+        yield "errors", _errors(tables["summary"])
+    if "forecasts" in tables:
+        yield "fans", _fans(tables, settings, unit)
+    if "scores" in tables:
+        yield (
+            "errors_by_place",
+            _by_place(
+                named(tables, "scores"), "median_ape", "Median absolute percentage error", 100, "viridis_r"
+            ),
+        )
+        yield (
+            "within_20_by_place",
+            _by_place(named(tables, "scores"), "within_20", "Share of dates within 20%", 1, "viridis"),
+        )
+    if "mobility" in tables and len(
+        rows := tables["mobility"].assign(horizon=lambda t: t["horizon"].astype(str) + " days")
+    ):
+        figure, panels = facets(
+            rows, ["horizon"], "Change in percentage error with mobility (%), 95% interval", "Model"
+        )
+        for axis, part in panels:
+            style.whiskers(axis, part, "change_percent", part["model"])
+        yield "mobility", figure
+    if "importances" in tables:
+        rows = tables["importances"].query("model == 'gbrt'").sort_values("importance")
+        figure, (axis,) = style.grid(
+            [""], "Share of the trees' gain, mean over origins", "Feature", height=0.2 * len(rows)
+        )
+        axis.barh(rows["feature"], rows["importance"])
+        yield "importances", figure
+    if not settings["future"]:
+        figure, panels = facets(named(tables, "_observed"), ["place"], "Date", unit, height=1.5, sharex=True)
+        for axis, part in panels:
+            axis.plot(part["date"], part["actual"], linewidth=0.6)
+        style.date_axes(figure.axes, 2)
+        yield "series", figure
+    if "_residuals" in tables:
+        yield from _diagnostics(named(tables, "_residuals"))
+
+
+def _errors(summary: pd.DataFrame) -> Figure:
+    rows = summary.assign(horizon=summary["horizon"].map("{:3d} days ahead".format))
+    figure, panels = facets(
+        rows, ["horizon"], "Median over places of the median percentage error", "Model", height=3.4
+    )
+    for axis, part in panels:
+        errors = part.pivot(index="model", columns="window", values="median_ape").sort_values(
+            "all", ascending=False
+        )
+        axis.barh(
+            errors.index,
+            errors["all"],
+            color=np.where(errors.index == "baseline", GREY, style.SKY),
+            label="mean of the windows",
+        )
+        for marker, window in zip("osD^v<>p", errors.columns.drop("all"), strict=False):
+            axis.plot(
+                errors[window], errors.index, marker, color="black", fillstyle="none", label=f"from {window}"
+            )
+    return legend(figure)
+
+
+def _fans(tables: Tables, settings: dict[str, Any], unit: str) -> Figure:
+    """The last forecast that runs the whole horizon: the future's, if there is one."""
+    rows, observed = named(tables, "forecasts"), named(tables, "_observed")
+    model = "default" if "default" in set(rows["model"]) else rows["model"].iloc[-1]
+    rows = rows[rows["model"] == model]
+    reach = rows["date"] - rows["origin"]
+    origin = rows["origin"][reach == reach.max()].max()
+    observed = observed[
+        observed["date"].between(origin - pd.Timedelta(weeks=FAN_WEEKS), origin + reach.max())
+    ]
+    rows = rows[rows["origin"] == origin]
+    figure, panels = facets(
+        rows,
+        ["place"],
+        "Date",
+        unit,
+        columns=5 if rows["place"].nunique() > 12 else 3,
+        height=1.8,
+        sharex=True,
+    )
+    for axis, part in panels:
+        fan, seen = (
+            part.pivot(index="date", columns="quantile", values="value"),
+            observed[observed["place"] == part["place"].iloc[0]],
+        )
+        axis.fill_between(
+            fan.index, fan[0.025], fan[0.975], color=BLUE, alpha=0.15, linewidth=0, label="95% interval"
+        )
+        axis.fill_between(
+            fan.index, fan[0.25], fan[0.75], color=BLUE, alpha=0.35, linewidth=0, label="50% interval"
+        )
+        axis.plot(fan[0.5], color=BLUE, marker="." if len(fan) < 5 else "", label=f"median of {model}")
+        axis.plot(seen["date"], seen["actual"], color="black", linewidth=0.7, label="observed")
+        axis.set_ylim(bottom=0)
+    style.date_axes(figure.axes, 2)
+    return legend(figure)
+
+
+def _by_place(scores: pd.DataFrame, column: str, label: str, top: float, colours: str) -> Figure:
+    scores = scores[scores["place"].isin(scores["place"].unique()[: style.MOST_PANELS])]
+    scores = scores.assign(
+        window=scores["window"].dt.strftime("%Y-%m-%d"), horizon=scores["horizon"].map("{:3d} days".format)
+    )
+    places, models = sorted(scores["place"].unique()), sorted(scores["model"].unique())
+    layout = {
+        "columns": min(scores["window"].nunique(), 4),
+        "height": 0.9 + 0.15 * len(places),
+        "sharex": True,
+        "sharey": True,
+    }
+    figure, panels = facets(scores, ["horizon", "window"], "Model", "Place", **layout)
+    for axis, part in panels:
+        cells = part.pivot(index="place", columns="model", values=column).reindex(
+            index=places, columns=models
+        )
+        image = axis.imshow(cells, aspect="auto", vmin=0, vmax=top, cmap=colours)
+        axis.set_xticks(range(len(models)), models, rotation=90)
+        axis.set_yticks(range(len(places)), [place[:30] for place in places])
+    figure.colorbar(image, ax=figure.axes, label=label, shrink=0.6, extend="max" if top > 1 else "neither")
+    return figure
+
+
+def _diagnostics(rows: pd.DataFrame) -> Figures:
+    layout = {"height": 1.4, "sharex": True}
+    series, series_panels = facets(rows, ["place"], "Date", "SARIMA residual (log scale)", **layout)
+    acf, acf_panels = facets(
+        rows, ["place"], "Lag", "Autocorrelation of the residuals, with 95% limits", sharey=True, **layout
+    )
+    normal, normal_panels = facets(
+        rows, ["place"], "Normal quantile", "Standardised residual", sharey=True, **layout
+    )
+    for (first, part), (second, _), (third, _) in zip(series_panels, acf_panels, normal_panels, strict=True):
+        z, n = (
+            ((part["residual"] - part["residual"].mean()) / (part["residual"].std(ddof=0) or 1)).to_numpy(),
+            len(part),
+        )
+        first.plot(part["date"], part["residual"], linewidth=0.6)
+        correlations = np.correlate(z, z, "full")[n : n + 21] / n
+        second.vlines(np.arange(len(correlations)) + 1, 0, correlations)
+        second.axhspan(-1.96 / np.sqrt(n), 1.96 / np.sqrt(n), color=GREY, alpha=0.2, linewidth=0)
+        third.plot(ndtri((np.arange(n) + 0.5) / n), np.sort(z), ".", markersize=2)
+        third.plot([-3, 3], [-3, 3], color=GREY, linewidth=0.6)
+    style.date_axes(series.axes, 2)
+    yield from {"residuals": series, "autocorrelations": acf, "normal_quantiles": normal}.items()
