@@ -47,10 +47,7 @@ class Project:
 
     def tables(self, name):
         folder = self.folder / "results" / name
-        return {
-            path.relative_to(folder).as_posix(): path.read_bytes()
-            for path in sorted(folder.rglob("[a-z]*.csv"))
-        }
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(folder.rglob("[a-z]*.csv"))}
 
 
 def data_from(folder, *series, places=None):

@@ -25,9 +25,7 @@ def plain_sfps_bve(data, target, predictors, max_lag):
         chosen.append(min(admitted, key=admitted.get))
     while len(chosen) > 1:
         vifs = {
-            term: round(1 / (1 - ols(lags[term], set(chosen) - {term}).rsquared), 8)
-            for term in lags
-            if term in chosen
+            term: round(1 / (1 - ols(lags[term], set(chosen) - {term}).rsquared), 8) for term in lags if term in chosen
         }
         if max(vifs.values()) <= 4:
             break

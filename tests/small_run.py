@@ -28,6 +28,4 @@ CONFIG = {
 def write_inputs(folder):
     tables = world(Simulate(districts=100, countries=2))
     for name in ("cities", "districts", "places"):
-        tables[name].replace({"City 1": "a", "City 2": "b", "City 3": "c"}).to_csv(
-            folder / f"{name}.csv", index=False
-        )
+        tables[name].replace({"City 1": "a", "City 2": "b", "City 3": "c"}).to_csv(folder / f"{name}.csv", index=False)

@@ -28,9 +28,7 @@ def imports(path):
             assert node.level == 0, "a relative import would escape the rules' fingerprints"
             yield node.module
         elif isinstance(node, ast.Import):
-            assert not any(alias.name.startswith("epimob") for alias in node.names), (
-                "so would `import epimob.x`"
-            )
+            assert not any(alias.name.startswith("epimob") for alias in node.names), "so would `import epimob.x`"
             yield from (alias.name for alias in node.names)
 
 
@@ -43,18 +41,13 @@ def test_imports_point_one_way(layer):
 
 @pytest.mark.parametrize("study", STUDIES)
 def test_no_study_depends_on_anothers_code_or_on_figures(study):
-    files = closure(
-        *(f"studies.{study}.{path.stem}" for path in (PACKAGE / "studies" / study).glob("[a-z]*.py"))
-    )
+    files = closure(*(f"studies.{study}.{path.stem}" for path in (PACKAGE / "studies" / study).glob("[a-z]*.py")))
     assert {path.parent.name for path in files} & {*STUDIES, "report", "figures"} == {study}
 
 
 def test_importing_the_package_or_parsing_the_workflow_loads_no_numerical_library():
     code = "import sys, epimob, epimob.pipeline.guards, epimob.report.contents; print('numpy' in sys.modules)"
-    assert (
-        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-        == "False\n"
-    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "False\n"
 
 
 def test_every_public_name_is_a_documented_function_that_no_submodule_shadows():

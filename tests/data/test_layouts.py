@@ -50,16 +50,17 @@ def read(tmp_path):
 )
 def test_google_gives_one_level_on_a_full_calendar(read, level, place, value):
     clean = read(FINAL, "google", level=level)
-    assert (
-        list(clean.series["place"]) == [place] * 3 and clean.series["retail"].dropna().tolist() == [value] * 2
-    )
+    assert list(clean.series["place"]) == [place] * 3 and clean.series["retail"].dropna().tolist() == [value] * 2
     assert clean.notes["an absent row: read as missing"] == 1 and clean.variables["residential"].stay_home
 
 
 def test_googles_level_must_be_chosen_and_its_early_layout_is_read(read):
     with pytest.raises(InputError, match="`level`"):
         read(FINAL, "google")
-    early = f"country_region_code,country_region,sub_region_1,sub_region_2,date,{CATEGORIES}\nUS,United States,Utopia,Ash County,2/15/2020,-4,0,0,0,0,0\n"
+    early = (
+        f"country_region_code,country_region,sub_region_1,sub_region_2,date,{CATEGORIES}\nUS,United States,Utopia,Ash"
+        " County,2/15/2020,-4,0,0,0,0,0\n"
+    )
     row = read(early, "google", level="subregion").series.iloc[0]
     assert (row["place"], row["date"], row["retail"]) == (
         "Ash County, Utopia",
@@ -70,7 +71,8 @@ def test_googles_level_must_be_chosen_and_its_early_layout_is_read(read):
 
 def test_apples_wide_file(read):
     text = "geo_type,region,transportation_type,alternative_name,sub-region,country,2020-01-13,2020-01-14\n"
-    text += "city,Ash,driving,,North,X,100,90.5\ncity,Ash,driving,,South,X,100,80\ncity,Elm,walking,,,X,100,\ncountry/region,X,driving,,,,100,70\n"
+    text += "city,Ash,driving,,North,X,100,90.5\ncity,Ash,driving,,South,X,100,80\n"
+    text += "city,Elm,walking,,,X,100,\ncountry/region,X,driving,,,,100,70\n"
     series = read(text, "apple", level="metro").series.set_index(["place", "date"])
     assert series["driving"].dropna().xs("2020-01-14", level="date").to_dict() == {
         "Ash, North": 90.5,
@@ -80,12 +82,11 @@ def test_apples_wide_file(read):
 
 def test_a_trends_export_keeps_under_one_apart_from_zero_and_missing(read):
     clean = read(
-        "Category: All categories\n\nDay,face mask: (Utopia)\n2020-03-01,<1\n2020-03-02,0\n2020-03-03,\n2020-03-04,100\n",
+        "Category: All categories\n\nDay,face mask:"
+        " (Utopia)\n2020-03-01,<1\n2020-03-02,0\n2020-03-03,\n2020-03-04,100\n",
         "trends",
     )
-    assert clean.series["face_mask"].fillna(-1).tolist() == [0.5, 0, -1, 100] and set(
-        clean.series["place"]
-    ) == {"all"}
+    assert clean.series["face_mask"].fillna(-1).tolist() == [0.5, 0, -1, 100] and set(clean.series["place"]) == {"all"}
 
 
 def test_nyts_file_keeps_new_york_city_whole_and_starts_a_county_at_its_first_case(read):
@@ -114,16 +115,13 @@ def test_a_hubverse_target_file_uses_its_latest_version(read):
 
 
 def test_facebooks_zip_is_read_for_one_country(tmp_path):
-    header = "ds\tcountry\tpolygon_source\tpolygon_id\tall_day_bing_tiles_visited_relative_change\tall_day_ratio_single_tile_users\n"
+    header = "ds\tcountry\tpolygon_source\tpolygon_id\t"
+    header += "all_day_bing_tiles_visited_relative_change\tall_day_ratio_single_tile_users\n"
     with zipfile.ZipFile(tmp_path / "range.zip", "w") as archive:
         archive.writestr("README.txt", "Made up")
         archive.writestr(
             "range.txt",
             header + "2020-08-01\tUSA\tFIPS\t1001\t-0.125\t0.2\n2020-08-01\tXXX\tGADM\tXXX.1_1\t0\t0.3\n",
         )
-    clean = read_series(
-        SeriesFile(file=str(tmp_path / "range.zip"), layout="facebook", where={"country": ["USA"]})
-    )
-    assert clean.series[["place", "tiles_visited", "single_tile"]].to_numpy().tolist() == [
-        ["01001", -0.125, 0.2]
-    ]
+    clean = read_series(SeriesFile(file=str(tmp_path / "range.zip"), layout="facebook", where={"country": ["USA"]}))
+    assert clean.series[["place", "tiles_visited", "single_tile"]].to_numpy().tolist() == [["01001", -0.125, 0.2]]

@@ -22,10 +22,7 @@ def test_a_regions_series_serves_its_places_and_one_without_places_serves_all(tm
         (everywhere, {}),
         places=places,
     )
-    values = {
-        name: data.wide(name, ["01001", "x"]).iloc[0].fillna(-1).tolist()
-        for name in ("own", "visits", "rain")
-    }
+    values = {name: data.wide(name, ["01001", "x"]).iloc[0].fillna(-1).tolist() for name in ("own", "visits", "rain")}
     assert values == {"own": [1.5, -1], "visits": [0.5, -1], "rain": [2.5, 2.5]}
 
 
@@ -37,9 +34,7 @@ def test_days_are_averaged_into_the_weeks_that_the_counts_cover(tmp_path, dated_
 
 
 def test_weeks_of_unknown_dating_are_refused_only_when_it_matters(tmp_path):
-    data = data_from(
-        tmp_path, (rows("a", DAYS[::7], cases=[5, 3, 4, 2]), {}), (rows("a", DAYS, visits=0.5), {})
-    )
+    data = data_from(tmp_path, (rows("a", DAYS[::7], cases=[5, 3, 4, 2]), {}), (rows("a", DAYS, visits=0.5), {}))
     assert len(data.wide("cases", ["a"])) == 4
     with pytest.raises(InputError, match="weeks_dated_by"):
         data.wide("visits", ["a"], like="cases")

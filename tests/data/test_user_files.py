@@ -39,9 +39,7 @@ def assert_is_the_table(clean):
 
 @given(
     separator=st.sampled_from([",", ";", "\t", "|"]),
-    marks=st.sampled_from(
-        [(".", ""), (".", ","), (",", ""), (",", "."), (",", " "), (",", "\u00a0"), (".", "'")]
-    ),
+    marks=st.sampled_from([(".", ""), (".", ","), (",", ""), (",", "."), (",", " "), (",", "\u00a0"), (".", "'")]),
     dates=st.sampled_from(
         [
             "%Y-%m-%d",
@@ -60,15 +58,11 @@ def assert_is_the_table(clean):
     title=st.sampled_from(["", "Cases by place, and date\n\n", "sep=;\n"]),
     code=st.sampled_from(["01001", "1001", "1001.0"]),
 )
-def test_any_ordinary_saving_gives_the_same_table(
-    read, separator, marks, dates, encoding, ending, header, title, code
-):
+def test_any_ordinary_saving_gives_the_same_table(read, separator, marks, dates, encoding, ending, header, title, code):
     spelled = TABLE[["cases", "visits"]].map(
         lambda v: f"{v:,}".translate(str.maketrans({".": marks[0], ",": marks[1]}))
     )
-    table = TABLE.assign(
-        **spelled, date=TABLE["date"].dt.strftime(dates), place=TABLE["place"].replace("01001", code)
-    )
+    table = TABLE.assign(**spelled, date=TABLE["date"].dt.strftime(dates), place=TABLE["place"].replace("01001", code))
     text = title + table.rename(columns=header).to_csv(sep=separator, index=False) + f"{separator * 3}\n\n"
     assert_is_the_table(read(text.replace("\n", ending).encode(encoding), variables=KINDS))
 
@@ -104,6 +98,11 @@ def test_bad_or_ambiguous_input_names_the_row_the_column_and_the_remedy(read, ro
         read(f"place,date,x\n{rows}\n", variables={"x": "level"})
 
 
+def test_rows_of_units_totals_and_footnotes_are_dropped_and_counted(read):
+    clean = read("place,date,x\n,,per 100k\na,2020-03-01,1\nTotal,,1\nSource: made up,,\n")
+    assert len(clean.series) == 1 and clean.notes["dropped: a row of totals, units or notes"] == 3
+
+
 def test_settings_resolve_what_is_ambiguous(read):
     clean = read('place,date,x\na,03/04/2020,"1,234"\na,04/04/2020,2\n', date_format="%d/%m/%Y", decimal=",")
     assert clean.series[["date", "x"]].iloc[0].tolist() == [pd.Timestamp("2020-04-03"), 1.234]
@@ -115,9 +114,7 @@ def test_an_unknown_column_lists_the_real_ones(read):
 
 
 def daily(values, step="D", start="2020-03-02"):
-    return pd.DataFrame(
-        {"place": "NA", "date": pd.date_range(start, periods=len(values), freq=step), "x": values}
-    )
+    return pd.DataFrame({"place": "NA", "date": pd.date_range(start, periods=len(values), freq=step), "x": values})
 
 
 def test_cumulative_counts_are_differenced_and_their_falls_and_gaps_counted(read):

@@ -17,9 +17,7 @@ def waves(places=8, days=210, seed=0):
         np.sin(np.arange(days)[:, None] / 25 + rng.normal(0, 0.5, places))
         + np.where(dates.day_of_week < 5, 0, -0.6)[:, None]
     )
-    counts = pd.DataFrame(rng.poisson(300 * np.exp(logs + rng.normal(0, 0.1, logs.shape))), dates).add_prefix(
-        "p"
-    )
+    counts = pd.DataFrame(rng.poisson(300 * np.exp(logs + rng.normal(0, 0.1, logs.shape))), dates).add_prefix("p")
     return counts.rename_axis(index="date", columns="place").stack().rename("value").reset_index()
 
 
@@ -64,10 +62,7 @@ def test_any_short_or_sparse_history_gives_ordered_finite_quantiles(length, plac
 
 def test_a_backlog_a_zero_day_and_a_gap_barely_move_the_forecast():
     data = waves()
-    hit = {
-        day: (data["place"] == "p0") & (data["date"] == day)
-        for day in ("2021-07-27", "2021-07-29", "2021-07-20")
-    }
+    hit = {day: (data["place"] == "p0") & (data["date"] == day) for day in ("2021-07-27", "2021-07-29", "2021-07-20")}
     spoiled = data.assign(value=data["value"].mask(hit["2021-07-27"], 0).mask(hit["2021-07-29"], 30_000))[
         ~hit["2021-07-20"]
     ]
@@ -119,8 +114,7 @@ def quantile_rows(model, place, values):
 
 def test_forecasts_are_scored_on_their_own_levels_and_compared_on_shared_targets():
     forecasts = pd.concat(
-        [quantile_rows("a", p, {0.25: 8, 0.5: 10, 0.75: 12}) for p in "xy"]
-        + [quantile_rows("b", "x", {0.5: 10})]
+        [quantile_rows("a", p, {0.25: 8, 0.5: 10, 0.75: 12}) for p in "xy"] + [quantile_rows("b", "x", {0.5: 10})]
     )
     scores = target_scores(
         forecasts,
@@ -129,8 +123,4 @@ def test_forecasts_are_scored_on_their_own_levels_and_compared_on_shared_targets
     table = summarise(shared(scores, TARGET), ["model"]).set_index("model")
     interval_score = (12 - 8) + 2 / 0.5 * (15 - 12)
     assert table["wis"].tolist() == pytest.approx([(0.5 * 5 + 0.25 * interval_score) / 1.5, 5])
-    assert (
-        table["n"].tolist() == [1, 1]
-        and table["coverage_50"]["a"] == 0
-        and np.isnan(table["coverage_50"]["b"])
-    )
+    assert table["n"].tolist() == [1, 1] and table["coverage_50"]["a"] == 0 and np.isnan(table["coverage_50"]["b"])

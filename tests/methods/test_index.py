@@ -15,9 +15,7 @@ def metrics(seed):
     rng = np.random.default_rng(seed)
     movement = np.exp(rng.normal(0, 0.1, 80))
     powers = {"trips": 1, "distance": 2, "time_at_home": -rng.uniform(0.2, 5)}
-    table = pd.DataFrame(
-        {name: movement**power * rng.lognormal(3, 0.02, 80) for name, power in powers.items()}, DAYS
-    )
+    table = pd.DataFrame({name: movement**power * rng.lognormal(3, 0.02, 80) for name, power in powers.items()}, DAYS)
     return table, pd.Series(movement, DAYS)
 
 
@@ -26,10 +24,7 @@ def test_more_movement_is_positive_even_when_a_stay_at_home_metric_dominates(see
     table, movement = metrics(seed)
     for columns in (list(table), ["time_at_home"]):
         assert mobility_index(table[columns]).index.corr(movement) > 0.6
-    assert (
-        mobility_index(table.set_axis(["a", "b", "c"], axis=1)[["c"]], stay_home=["c"]).index.corr(movement)
-        > 0.6
-    )
+    assert mobility_index(table.set_axis(["a", "b", "c"], axis=1)[["c"]], stay_home=["c"]).index.corr(movement) > 0.6
 
 
 def test_the_index_is_the_z_scored_first_singular_score():
@@ -50,9 +45,7 @@ def test_the_index_is_the_z_scored_first_singular_score():
 
 def test_units_and_row_order_change_nothing():
     table = metrics(1)[0]
-    pd.testing.assert_series_equal(
-        mobility_index((table * [1, 1e3, 0.1])[::-1]).index, mobility_index(table).index
-    )
+    pd.testing.assert_series_equal(mobility_index((table * [1, 1e3, 0.1])[::-1]).index, mobility_index(table).index)
 
 
 def test_the_baseline_goes_by_date_across_a_gap():

@@ -26,9 +26,7 @@ def test_splines_are_scipys_inside_the_knots_and_linear_beyond(knots):
     theirs = CubicSpline(knots, basis.values, bc_type="natural")
     np.testing.assert_allclose(basis(inside), theirs(inside), atol=1e-8)
     for edge, step in [(knots[0], -9.0), (knots[-1], 9.0)]:
-        np.testing.assert_allclose(
-            basis(np.array([edge + step]))[0], theirs(edge) + step * theirs(edge, 1), atol=1e-8
-        )
+        np.testing.assert_allclose(basis(np.array([edge + step]))[0], theirs(edge) + step * theirs(edge, 1), atol=1e-8)
 
 
 def test_the_arrow_solver_equals_a_dense_solve():
@@ -43,9 +41,7 @@ def test_the_arrow_solver_equals_a_dense_solve():
     inverse = np.linalg.inv(dense.T * w.ravel() @ dense + np.eye(11))
     arrow = Arrow.weigh(x, basis, w, z)
     ours = arrow.solve(np.ones(3), np.ones(2))
-    np.testing.assert_allclose(
-        np.r_[ours.shared, ours.own.ravel()], inverse @ (dense.T * w.ravel()) @ z.ravel()
-    )
+    np.testing.assert_allclose(np.r_[ours.shared, ours.own.ravel()], inverse @ (dense.T * w.ravel()) @ z.ravel())
     np.testing.assert_allclose(np.r_[np.diag(ours.covariance), ours.own_variances.ravel()], np.diag(inverse))
     without = Arrow.weigh(x[1:], basis, w[1:], z[1:]).solve(np.ones(3), np.ones(2)).shared
     np.testing.assert_allclose(arrow.without_each_place(np.ones(3), np.ones(2))[0], without)
@@ -65,8 +61,7 @@ def test_serial_correlation_defeats_the_models_intervals_but_not_the_jackknifes(
         cumulative_effect(np.ones(1))[0],
     )
     wide, naive = (
-        pd.concat(m.cumulative([1]) for m in group)
-        for group in (models, [m.without_jackknife() for m in models])
+        pd.concat(m.cumulative([1]) for m in group) for group in (models, [m.without_jackknife() for m in models])
     )
     covered = [((rows["lower"] < truth) & (truth < rows["upper"])).sum() for rows in (wide, naive)]
     assert covered[0] >= 17 and covered[1] <= 14

@@ -28,9 +28,7 @@ def slow(high, weights, frequency="ME", noise=0.0):
     ],
 )
 def test_known_weights_are_recovered_from_months_of_28_to_31_days(form, weights):
-    np.testing.assert_allclose(
-        fit_midas(slow(DAILY, weights), DAILY, 20, form).lag_coefficients, weights, atol=2e-3
-    )
+    np.testing.assert_allclose(fit_midas(slow(DAILY, weights), DAILY, 20, form).lag_coefficients, weights, atol=2e-3)
 
 
 @pytest.mark.parametrize("frequency", ["ME", "QE"])

@@ -25,9 +25,7 @@ def test_the_likelihood_is_that_of_statsmodels_kalman_filter(orders, seed):
     )
     errors, log_determinant, _ = arma.innovations(y, ar, ma)
     theirs = SARIMAX(y, order=(len(ar) - 1, 0, len(ma) - 1)).loglike(np.r_[-ar[1:], ma[1:], 1])
-    assert -(60 * np.log(2 * np.pi) + log_determinant + errors @ errors) / 2 == pytest.approx(
-        theirs, abs=1e-4
-    )
+    assert -(60 * np.log(2 * np.pi) + log_determinant + errors @ errors) / 2 == pytest.approx(theirs, abs=1e-4)
 
 
 @pytest.mark.parametrize("value", [0.0, 5.0, -3e8])
@@ -37,9 +35,7 @@ def test_a_constant_series_forecasts_that_constant(value):
 
 def test_a_straight_line_and_an_exact_season_continue():
     assert list(auto_sarima(np.arange(50.0)).forecast(3)) == pytest.approx([50, 51, 52], abs=1e-3)
-    assert list(auto_sarima(np.resize(np.arange(7.0), 70)).forecast(7)) == pytest.approx(
-        list(range(7)), abs=1e-3
-    )
+    assert list(auto_sarima(np.resize(np.arange(7.0), 70)).forecast(7)) == pytest.approx(list(range(7)), abs=1e-3)
 
 
 def test_a_regressor_changes_the_forecast():

@@ -39,10 +39,7 @@ def brute_force(candidates):
             beta = inverse @ x[:, columns].T @ y
             ssr = np.sum((y - x[:, columns] @ beta) ** 2)
             t = np.abs(beta) / np.sqrt(np.diag(inverse) * ssr / (len(y) - len(columns) - 1))
-            if (
-                t.min() >= critical[len(columns)]
-                and (np.diag(inverse) * (x[:, columns] ** 2).sum(axis=0)).max() <= 4
-            ):
+            if t.min() >= critical[len(columns)] and (np.diag(inverse) * (x[:, columns] ** 2).sum(axis=0)).max() <= 4:
                 best = min(best, np.sqrt(ssr / len(y)))
     return best
 
@@ -84,18 +81,14 @@ def test_coefficients_and_intervals_are_those_of_least_squares():
     np.testing.assert_allclose(
         ours.coefficients[["coefficient", "p_value"]].T, [theirs.params[1:], theirs.pvalues[1:]], 1e-6
     )
-    np.testing.assert_allclose(
-        ours.predict(candidates)[["lower", "upper"]], theirs.get_prediction().conf_int(obs=True)
-    )
+    np.testing.assert_allclose(ours.predict(candidates)[["lower", "upper"]], theirs.get_prediction().conf_int(obs=True))
 
 
 def test_independent_columns_with_mean_50_have_a_vif_near_one():
     data = pd.DataFrame(
         np.random.default_rng(0).normal(50, 1, (400, 2)), pd.date_range("2020", periods=400), ["a", "b"]
     )
-    result = select_lags(
-        data.assign(y=data["a"].shift(1) + data["b"].shift(2) + np.sin(range(400))), "y", ["a", "b"]
-    )
+    result = select_lags(data.assign(y=data["a"].shift(1) + data["b"].shift(2) + np.sin(range(400))), "y", ["a", "b"])
     assert terms(result) == {("a", 1), ("b", 2)} and result.coefficients["vif"].max() < 1.05
 
 

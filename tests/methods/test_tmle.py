@@ -30,9 +30,7 @@ def test_it_equals_a_plain_implementation_on_the_same_folds():
     )
     for train, held in splits:
         regression = sm.OLS(y[train], x[train]).fit()
-        q[held], q_moved[held] = (
-            logit(regression.predict(rows[held]).clip(1e-5, 1 - 1e-5)) for rows in (x, moved)
-        )
+        q[held], q_moved[held] = (logit(regression.predict(rows[held]).clip(1e-5, 1 - 1e-5)) for rows in (x, moved))
         expected[held] = sm.OLS(scores[train], w[train]).fit().predict(w[held])
     x, moved = (np.column_stack([rows, expected]) for rows in (x, moved))
     for train, held in splits:

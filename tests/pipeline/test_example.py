@@ -48,9 +48,7 @@ def test_the_result_tables_have_their_promised_columns(example):
 
 
 def test_the_pages_say_that_the_data_is_simulated_and_need_no_other_file(example):
-    page, summary = (
-        (example.folder / "results/example" / name).read_text() for name in ("report.html", "README.md")
-    )
+    page, summary = ((example.folder / "results/example" / name).read_text() for name in ("report.html", "README.md"))
     assert "Simulated data" in page and "Simulated data" in summary and "Out of date" not in page
     assert all(link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]*)"', page))
     assert page.count("<img") == len(list(example.folder.glob("results/example/*/figures/*.png")))

@@ -76,8 +76,7 @@ def test_the_report_flags_tables_made_with_other_code_or_settings(project):
     assert rerun(project) == set()
     summary = (results / "README.md").read_text()
     assert all(
-        text in summary
-        for text in ("made with other code", "made with other settings", "scores.csv has changed")
+        text in summary for text in ("made with other code", "made with other settings", "scores.csv has changed")
     )
 
 
@@ -96,8 +95,7 @@ def test_one_studys_target_runs_and_downloads_nothing_of_anothers(checkout):
     listed = project.run("nowcast", "--dry-run")
     assert "resources/industrial_production" in listed
     assert not any(
-        word in listed
-        for word in ("nyt_counties", "apple", "her_study", "policy", "drivers", "mobility_index")
+        word in listed for word in ("nyt_counties", "apple", "her_study", "policy", "drivers", "mobility_index")
     )
 
 

@@ -36,9 +36,7 @@ def draw():
     arima = pd.DataFrame({"x": rng.normal(size=210)})
     arima["y"] = noise.cumsum() + 0.7 * arima["x"]
 
-    mixed = pd.DataFrame(
-        {"group": np.repeat(range(10), 60), "x": rng.normal(size=600), "z": rng.normal(size=600)}
-    )
+    mixed = pd.DataFrame({"group": np.repeat(range(10), 60), "x": rng.normal(size=600), "z": rng.normal(size=600)})
     b = rng.normal(0, 0.5, (2, 10))[:, mixed["group"]]
     mixed["y"] = 1 + b[0] + (2 + b[1]) * mixed["x"] - mixed["z"] + rng.normal(0, 0.5 + mixed["group"] / 10)
     return {"lag": lag, "arima": arima, "mixed": mixed}

@@ -56,8 +56,7 @@ def test_no_cell_runs_as_a_formula(project):
 
 def test_pages_escape_the_names_and_list_the_failure_first(project):
     page, summary = (
-        (project.folder / "results/odd" / name).read_text(encoding="utf-8")
-        for name in ("report.html", "README.md")
+        (project.folder / "results/odd" / name).read_text(encoding="utf-8") for name in ("report.html", "README.md")
     )
     assert "<b>" not in page and "<b>" not in summary and "Doña Ana" in page
     assert page.index("&lt;b&gt;") < page.index("Findings") and "could not be fitted" in page

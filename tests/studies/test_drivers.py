@@ -10,9 +10,7 @@ CITY = world(Simulate(cities=1))["cities"][["place", "date", "shopping", "alerts
 
 def run(folder, table):
     folder.mkdir(exist_ok=True)
-    return run_study(
-        "drivers", {"models": [{"target": "shopping"}], "resamples": 20}, data_from(folder, (table, {}))
-    )
+    return run_study("drivers", {"models": [{"target": "shopping"}], "resamples": 20}, data_from(folder, (table, {})))
 
 
 def test_true_drivers_are_stable_and_the_corrected_model_keeps_them(tmp_path):

@@ -19,20 +19,15 @@ ONE_WINDOW = {"windows": ["2021-06-01"], "horizons": [14], "future": False}
 
 def run(folder, table=CITIES, **settings):
     folder.mkdir(exist_ok=True)
-    data = data_from(
-        folder, (table, {"variables": {"cases": "new", "walking": "change"}}), places=WORLD["places"]
-    )
+    data = data_from(folder, (table, {"variables": {"cases": "new", "walking": "change"}}), places=WORLD["places"])
     return run_study("forecast", settings, data)
 
 
 def test_changing_any_data_after_the_origin_changes_no_models_forecast(tmp_path):
     later = CITIES["date"] >= "2021-06-01"
-    changed = CITIES.assign(
-        cases=CITIES["cases"].mask(later, 0.25), walking=CITIES["walking"].mask(later, 500)
-    )
+    changed = CITIES.assign(cases=CITIES["cases"].mask(later, 0.25), walking=CITIES["walking"].mask(later, 500))
     first, second = (
-        run(tmp_path / name, table, **ALL, **ONE_WINDOW)["forecasts"]
-        for name, table in [("a", CITIES), ("b", changed)]
+        run(tmp_path / name, table, **ALL, **ONE_WINDOW)["forecasts"] for name, table in [("a", CITIES), ("b", changed)]
     )
     pd.testing.assert_frame_equal(first, second, check_exact=True)
     values = first["value"].to_numpy().reshape(-1, 9)
@@ -40,13 +35,8 @@ def test_changing_any_data_after_the_origin_changes_no_models_forecast(tmp_path)
 
 
 def test_a_city_that_cannot_be_fitted_gets_a_reason_and_stops_no_other(tmp_path):
-    tables = run(
-        tmp_path, CITIES[(CITIES["place"] != "City 2") | (CITIES["date"] < "2021-03-01")], **ALL, **ONE_WINDOW
-    )
-    assert (
-        set(tables["failures"]["unit"]) == {"City 2"}
-        and "No value in the last" in tables["failures"]["reason"][0]
-    )
+    tables = run(tmp_path, CITIES[(CITIES["place"] != "City 2") | (CITIES["date"] < "2021-03-01")], **ALL, **ONE_WINDOW)
+    assert set(tables["failures"]["unit"]) == {"City 2"} and "No value in the last" in tables["failures"]["reason"][0]
     assert tables["scores"].groupby("place").size().to_dict() == {"City 1": 11, "City 3": 11}
 
 
@@ -98,9 +88,7 @@ def test_a_hubs_model_output_satisfies_its_tasks(tmp_path):
         "output_type": {"quantile": quantile},
         "target_metadata": [{"time_unit": "week"}],
     }
-    (tmp_path / "tasks.json").write_text(
-        json.dumps({"rounds": [{"round_id": "origin_date", "model_tasks": [task]}]})
-    )
+    (tmp_path / "tasks.json").write_text(json.dumps({"rounds": [{"round_id": "origin_date", "model_tasks": [task]}]}))
     weeks = pd.date_range(end="2021-06-26", periods=40, freq="7D")
     counts = np.random.default_rng(0).poisson(50, 40)
     pd.concat(
@@ -108,9 +96,7 @@ def test_a_hubs_model_output_satisfies_its_tasks(tmp_path):
         for code in ("01", "02", "03")
     ).to_csv(tmp_path / "t.csv", index=False)
     read_hub(tmp_path / "tasks.json", tmp_path / "t.csv", []).write(tmp_path / "hub")
-    rows = run_study("forecast", {"target": "observation", "windows": []}, Data([tmp_path / "hub"]))[
-        "_model_output"
-    ]
+    rows = run_study("forecast", {"target": "observation", "windows": []}, Data([tmp_path / "hub"]))["_model_output"]
     assert set(rows) == {"file", *ids, "output_type", "output_type_id", "value"} and len(rows) == 2 * 3 * 3
     assert set(rows["location"]) == {"01", "02"} and set(rows["output_type_id"]) == {0.01, 0.5, 0.99}
     assert (rows["value"] % 1 == 0).all() and rows["value"].between(0, 60).all()

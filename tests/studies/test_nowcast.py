@@ -39,9 +39,7 @@ def test_nothing_unpublished_reaches_the_factor_the_scaling_or_the_regression(tm
         "published": paper,
     }
     last_known = {"freight": "2021-02-21", "power": "2021-02-25", "heat": "2021-02-27"}
-    daily = DAILY.assign(
-        **{name: DAILY[name].mask(DAILY["date"] > day, 900.0) for name, day in last_known.items()}
-    )
+    daily = DAILY.assign(**{name: DAILY[name].mask(DAILY["date"] > day, 900.0) for name, day in last_known.items()})
     monthly = MONTHLY.assign(output=MONTHLY["output"].mask(MONTHLY["date"] > "2020-12-01", 5.0))
     first, second = run(tmp_path / "a", **settings), run(tmp_path / "b", daily, monthly, **settings)
     for name in ("factor", "loadings", "extended", "regressions", "explanatory", "nowcasts"):
@@ -58,9 +56,7 @@ def test_nothing_unpublished_reaches_the_factor_the_scaling_or_the_regression(tm
 
 
 def test_one_place_is_nowcast_far_better_than_zero_growth_and_tightens(tmp_path):
-    daily, monthly = (
-        table[table["place"] == "Country 1"].drop(columns="place") for table in (DAILY, MONTHLY)
-    )
+    daily, monthly = (table[table["place"] == "Country 1"].drop(columns="place") for table in (DAILY, MONTHLY))
     tables = run(tmp_path, daily, monthly)
     assert tables["summary"]["ratio"][0] < 0.4 and tables["summary"]["coverage_90"][0] >= 0.75
     assert tables["tightening"]["median_width"].is_monotonic_decreasing
@@ -70,10 +66,7 @@ def test_one_place_is_nowcast_far_better_than_zero_growth_and_tightens(tmp_path)
 def test_weekly_indicators_nowcast_a_quarterly_series(tmp_path):
     weekly = DAILY.groupby(["place", pd.Grouper(key="date", freq="W-SAT")]).mean().reset_index()
     quarterly = (
-        MONTHLY[MONTHLY["date"] < "2021-04"]
-        .groupby(["place", pd.Grouper(key="date", freq="QS")])
-        .mean()
-        .reset_index()
+        MONTHLY[MONTHLY["date"] < "2021-04"].groupby(["place", pd.Grouper(key="date", freq="QS")]).mean().reset_index()
     )
     tables = run(tmp_path, weekly, quarterly, first="2020-07-01")
     assert tables["summary"]["ratio"][0] < 0.4 and "2021Q2" in set(tables["nowcasts"]["month"])
@@ -87,9 +80,7 @@ def test_a_growth_rate_is_not_taken_for_a_level(tmp_path):
 def test_the_extension_obeys_equation_6():
     days = pd.date_range("2020-01-01", periods=40)
     weather = pd.DataFrame({"heat": np.random.default_rng(0).lognormal(3, 0.1, 40)}, days)
-    index, correlations = extend(
-        pd.Series(np.linspace(1, 2, 20), days[15:35]), weather, Reading(weighted=False)
-    )
+    index, correlations = extend(pd.Series(np.linspace(1, 2, 20), days[15:35]), weather, Reading(weighted=False))
     expected = 1 + correlations["heat"] * np.log(weather["heat"]).diff()
     outside = days[1:16].union(days[35:])
     np.testing.assert_allclose((index / index.shift())[outside], expected[outside])

@@ -53,9 +53,7 @@ def test_the_papers_rule_picks_the_largest_supported_shift_and_a_missing_exposur
 
 def test_sensitivity_analyses_replace_only_what_they_name(data):
     analyses = {"sooner": {"lead": 1, "previous": None}, "screened": {"screen": 1}}
-    settings = Policy.model_validate(
-        BASE | {"adjusted": [True], "candidates": ["noise"], "sensitivity": analyses}
-    )
+    settings = Policy.model_validate(BASE | {"adjusted": [True], "candidates": ["noise"], "sensitivity": analyses})
     rows = sensitivity.fit(Policy.model_validate_json(settings.model_dump_json()), data, "2021-01-10", 0)[
         "sensitivity"
     ].set_index("analysis")

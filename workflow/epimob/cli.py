@@ -37,9 +37,7 @@ def init(folder: Path) -> None:
     from epimob.settings.inputs import Simulate
 
     if taken := [
-        name
-        for name in ("Snakefile", "config.yaml", "CONFIG.md", "data", "profiles")
-        if (folder / name).exists()
+        name for name in ("Snakefile", "config.yaml", "CONFIG.md", "data", "profiles") if (folder / name).exists()
     ]:
         raise InputError(f"{folder} already has {listing(taken)}. Choose a new folder.")
     write_world(Simulate(), folder / "data")
@@ -66,13 +64,12 @@ def check(config: Path) -> None:
         clean = read_series(spec)
         assert clean.series is not None
         places, dates = clean.series["place"].unique(), clean.series["date"]
-        print(
-            f"{spec.file}: {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}; {len(places)} places: {listing(places)}"
-        )
+        print(f"{spec.file}: {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}; {len(places)} places: {listing(places)}")
         for name, variable in clean.variables.items():
             values = clean.series[name]
             print(
-                f"  {name}: a {variable.kind} each {variable.step}; {values.count()} values from {values.min():g} to {values.max():g}"
+                f"  {name}: a {variable.kind} each {variable.step}; {values.count()} values from {values.min():g} to"
+                f" {values.max():g}"
             )
         print("".join(f"  {rows} rows, {action}\n" for action, rows in clean.notes.items() if rows), end="")
     if settings.places and (table := read_places(settings.places).places) is not None:
@@ -83,9 +80,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="epimob", description="Five studies of mobility and epidemics.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("init", help="start a project folder with sample tables").add_argument(
-        "folder", type=Path
-    )
+    commands.add_parser("init", help="start a project folder with sample tables").add_argument("folder", type=Path)
     commands.add_parser("check", help="show how a config's files are read").add_argument("config", type=Path)
     verify = commands.add_parser("verify", help="compare two results folders")
     verify.add_argument("committed", type=Path)

@@ -1,4 +1,4 @@
-"""Helper functions and shared paths. No rules."""
+# Helper functions and shared paths. No rules.
 
 import json
 

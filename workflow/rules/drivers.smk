@@ -1,15 +1,14 @@
-"""Which lagged variables predict a series.
-
-Consumes the study's clean datasets and plan. Produces results/<run>/drivers/.
-"""
+# Which lagged variables predict a series.
+#
+# Consumes the study's clean datasets and plan. Produces results/<run>/drivers/.
 
 DRIVERS_EVIDENCE = any(model.evidence and model.holdout for model in RUN.config.drivers.models)
 
 
 rule drivers:
-    localrule: True
     input:
         one_study("drivers"),
+    localrule: True
 
 
 # Every regression of one place, with its bootstrap and rolling origins.
@@ -38,20 +37,29 @@ rule drivers_tables:
         plan=RUN.plan_file("drivers"),
         clean=RUN.clean("drivers"),
     output:
-        tables=csv_files("drivers", "coefficients", "scores", "correlations", "predictions", stability=DRIVERS_EVIDENCE, rolling_origin=DRIVERS_EVIDENCE, validation=DRIVERS_EVIDENCE),
+        tables=csv_files(
+            "drivers",
+            "coefficients",
+            "scores",
+            "correlations",
+            "predictions",
+            stability=DRIVERS_EVIDENCE,
+            rolling_origin=DRIVERS_EVIDENCE,
+            validation=DRIVERS_EVIDENCE,
+        ),
         provenance=f"{RESULTS}/drivers/provenance.json",
         bundle=f"{WORK}/drivers/tables.zip",
-    params:
-        study="drivers",
-        made_with=RUN.provenance("drivers"),
-        code=code("pipeline.results"),
     log:
         f"{LOGS}/drivers/tables.log",
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(400),
         runtime=10,
-    conda:
-        ENVIRONMENT
+    params:
+        study="drivers",
+        made_with=RUN.provenance("drivers"),
+        code=code("pipeline.results"),
     script:
         "../scripts/tables.py"

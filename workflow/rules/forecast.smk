@@ -1,7 +1,6 @@
-"""Forecasts by place, scored on past windows and run into the future.
-
-Consumes the study's clean datasets and plan. Produces results/<run>/forecast/.
-"""
+# Forecasts by place, scored on past windows and run into the future.
+#
+# Consumes the study's clean datasets and plan. Produces results/<run>/forecast/.
 
 FORECAST = RUN.config.forecast
 FORECAST_TESTED = FORECAST.windows != []
@@ -9,9 +8,9 @@ FORECAST_HUB = bool(RUN.config.hub or "flu_metrocast" in FORECAST.sources)
 
 
 rule forecast:
-    localrule: True
     input:
         one_study("forecast"),
+    localrule: True
 
 
 # SIR and SARIMA for one place, from every origin.
@@ -70,21 +69,34 @@ rule forecast_tables:
         plan=RUN.plan_file("forecast"),
         clean=RUN.clean("forecast"),
     output:
-        tables=csv_files("forecast", "forecasts", "descriptives", "filled", scores=FORECAST_TESTED, summary=FORECAST_TESTED, mobility=FORECAST_TESTED and FORECAST.mobility, mixed_model="lme" in FORECAST.models, sarima_fits="sarima" in FORECAST.models, importances="gbrt" in FORECAST.models, covid_hub="covid_hub" in FORECAST.sources, hub_scores=FORECAST_HUB),
+        tables=csv_files(
+            "forecast",
+            "forecasts",
+            "descriptives",
+            "filled",
+            scores=FORECAST_TESTED,
+            summary=FORECAST_TESTED,
+            mobility=FORECAST_TESTED and FORECAST.mobility,
+            mixed_model="lme" in FORECAST.models,
+            sarima_fits="sarima" in FORECAST.models,
+            importances="gbrt" in FORECAST.models,
+            covid_hub="covid_hub" in FORECAST.sources,
+            hub_scores=FORECAST_HUB,
+        ),
         model_output=[directory(f"{RESULTS}/forecast/model-output")] * FORECAST_HUB,
         provenance=f"{RESULTS}/forecast/provenance.json",
         bundle=f"{WORK}/forecast/tables.zip",
-    params:
-        study="forecast",
-        made_with=RUN.provenance("forecast"),
-        code=code("pipeline.results"),
     log:
         f"{LOGS}/forecast/tables.log",
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(1200),
         runtime=10,
-    conda:
-        ENVIRONMENT
+    params:
+        study="forecast",
+        made_with=RUN.provenance("forecast"),
+        code=code("pipeline.results"),
     script:
         "../scripts/tables.py"

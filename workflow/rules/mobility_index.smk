@@ -1,7 +1,6 @@
-"""A mobility index for every place, and its delayed association with counts in each region.
-
-Consumes the study's clean datasets and plan. Produces results/<run>/mobility_index/.
-"""
+# A mobility index for every place, and its delayed association with counts in each region.
+#
+# Consumes the study's clean datasets and plan. Produces results/<run>/mobility_index/.
 
 INDEX = RUN.config.mobility_index
 
@@ -15,9 +14,9 @@ INDEX_DATA = [*RUN.clean("mobility_index"), *gather.index(INDEX_BATCH)]
 
 
 rule mobility_index:
-    localrule: True
     input:
         one_study("mobility_index"),
+    localrule: True
 
 
 rule mobility_index_batch:
@@ -26,17 +25,19 @@ rule mobility_index_batch:
         clean=RUN.clean("mobility_index"),
     output:
         clean=directory(INDEX_BATCH),
-    params:
-        settings=lambda wildcards: INDEX.model_dump_json(include={"outcome", "metrics", "single", "start", "end", "authors"}),
-        code=code("studies.mobility_index.batch"),
     log:
         f"{LOGS}/mobility_index/index/{{scatteritem}}.log",
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(800),
         runtime=10,
-    conda:
-        ENVIRONMENT
+    params:
+        settings=lambda wildcards: INDEX.model_dump_json(
+            include={"outcome", "metrics", "single", "start", "end", "authors"}
+        ),
+        code=code("studies.mobility_index.batch"),
     script:
         "../scripts/index.py"
 
@@ -93,20 +94,32 @@ rule mobility_index_tables:
         plan=RUN.plan_file("mobility_index"),
         clean=INDEX_DATA,
     output:
-        tables=csv_files("mobility_index", "fits", "cumulative", "lags", "index", "indices", "loadings", "variance_explained", placebo="corrected" in INDEX.variants, comparison=INDEX.single or INDEX.authors, mends=INDEX.authors),
+        tables=csv_files(
+            "mobility_index",
+            "fits",
+            "cumulative",
+            "lags",
+            "index",
+            "indices",
+            "loadings",
+            "variance_explained",
+            placebo="corrected" in INDEX.variants,
+            comparison=INDEX.single or INDEX.authors,
+            mends=INDEX.authors,
+        ),
         provenance=f"{RESULTS}/mobility_index/provenance.json",
         bundle=f"{WORK}/mobility_index/tables.zip",
-    params:
-        study="mobility_index",
-        made_with=RUN.provenance("mobility_index"),
-        code=code("pipeline.results"),
     log:
         f"{LOGS}/mobility_index/tables.log",
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(800),
         runtime=10,
-    conda:
-        ENVIRONMENT
+    params:
+        study="mobility_index",
+        made_with=RUN.provenance("mobility_index"),
+        code=code("pipeline.results"),
     script:
         "../scripts/tables.py"

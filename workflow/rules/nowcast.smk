@@ -1,16 +1,15 @@
-"""A slow series, estimated from faster ones before it is published.
-
-Consumes the study's clean datasets and plan. Produces results/<run>/nowcast/.
-"""
+# A slow series, estimated from faster ones before it is published.
+#
+# Consumes the study's clean datasets and plan. Produces results/<run>/nowcast/.
 
 NOWCAST_PAPER = RUN.config.nowcast.published
 NOWCAST_WEATHER = NOWCAST_PAPER and NOWCAST_PAPER.weather
 
 
 rule nowcast:
-    localrule: True
     input:
         one_study("nowcast"),
+    localrule: True
 
 
 # The paper's factor, MIDAS and AR models for one country.
@@ -39,20 +38,28 @@ rule nowcast_tables:
         plan=RUN.plan_file("nowcast"),
         clean=RUN.clean("nowcast"),
     output:
-        tables=csv_files("nowcast", "nowcasts", "scores", "summary", "tightening", **dict.fromkeys(["factor", "loadings", "regressions"], NOWCAST_PAPER), **dict.fromkeys(["weather", "extended", "explanatory", "readings"], NOWCAST_WEATHER)),
+        tables=csv_files(
+            "nowcast",
+            "nowcasts",
+            "scores",
+            "summary",
+            "tightening",
+            **dict.fromkeys(["factor", "loadings", "regressions"], NOWCAST_PAPER),
+            **dict.fromkeys(["weather", "extended", "explanatory", "readings"], NOWCAST_WEATHER),
+        ),
         provenance=f"{RESULTS}/nowcast/provenance.json",
         bundle=f"{WORK}/nowcast/tables.zip",
-    params:
-        study="nowcast",
-        made_with=RUN.provenance("nowcast"),
-        code=code("pipeline.results"),
     log:
         f"{LOGS}/nowcast/tables.log",
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(400),
         runtime=10,
-    conda:
-        ENVIRONMENT
+    params:
+        study="nowcast",
+        made_with=RUN.provenance("nowcast"),
+        code=code("pipeline.results"),
     script:
         "../scripts/tables.py"

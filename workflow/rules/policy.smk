@@ -1,13 +1,12 @@
-"""What shifting an exposure would do to a later outcome.
-
-Consumes the study's clean datasets and plan. Produces results/<run>/policy/.
-"""
+# What shifting an exposure would do to a later outcome.
+#
+# Consumes the study's clean datasets and plan. Produces results/<run>/policy/.
 
 
 rule policy:
-    localrule: True
     input:
         one_study("policy"),
+    localrule: True
 
 
 # Every exposure's estimates for one week.
@@ -48,20 +47,27 @@ rule policy_tables:
         plan=RUN.plan_file("policy"),
         clean=RUN.clean("policy"),
     output:
-        tables=csv_files("policy", "estimates", "learner_weights", "availability", "places", comparisons=RUN.config.policy.comparisons),
+        tables=csv_files(
+            "policy",
+            "estimates",
+            "learner_weights",
+            "availability",
+            "places",
+            comparisons=RUN.config.policy.comparisons,
+        ),
         provenance=f"{RESULTS}/policy/provenance.json",
         bundle=f"{WORK}/policy/tables.zip",
-    params:
-        study="policy",
-        made_with=RUN.provenance("policy"),
-        code=code("pipeline.results"),
     log:
         f"{LOGS}/policy/tables.log",
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(500),
         runtime=10,
-    conda:
-        ENVIRONMENT
+    params:
+        study="policy",
+        made_with=RUN.provenance("policy"),
+        code=code("pipeline.results"),
     script:
         "../scripts/tables.py"

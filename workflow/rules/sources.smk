@@ -1,33 +1,32 @@
-"""From public sources and the user's files to clean datasets.
-
-Consumes config/sources.tsv and the files that the config lists.
-Produces resources/<download>/ and work/<run>/clean/, which never depend on the places or dates chosen.
-"""
+# From public sources and the user's files to clean datasets.
+#
+# Consumes config/sources.tsv and the files that the config lists.
+# Produces resources/<download>/ and work/<run>/clean/, which never depend on the places or dates chosen.
 
 
 rule download:
-    """Everything that the run needs from the internet; for a cluster's login node."""
-    localrule: True
     input:
         RUN.downloads(*(name for study in STUDIES for name in RUN.study(study).sources)),
+    """Everything that the run needs from the internet; for a cluster's login node."""
+    localrule: True
 
 
 rule fetch:
-    localrule: True
     output:
         receipt="resources/{download}/CHECKSUMS",
-    wildcard_constraints:
-        download="|".join(sources()),
-    params:
-        checksums=lambda wildcards: RUN.checksums(wildcards.download),
     log:
         "resources/logs/{download}.log",
+    wildcard_constraints:
+        download="|".join(sources()),
+    localrule: True
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(300),
         runtime=30,
-    conda:
-        ENVIRONMENT
+    params:
+        checksums=lambda wildcards: RUN.checksums(wildcards.download),
     script:
         "../scripts/download.py"
 
@@ -37,18 +36,18 @@ rule clean_source:
         receipts=lambda wildcards: RUN.downloads(wildcards.dataset),
     output:
         clean=directory(f"{WORK}/clean/sources/{{dataset}}"),
-    wildcard_constraints:
-        dataset="|".join(DATASETS),
-    params:
-        code=lambda wildcards: RUN.reader_code(wildcards.dataset),
     log:
         f"{LOGS}/clean/{{dataset}}.log",
+    wildcard_constraints:
+        dataset="|".join(DATASETS),
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(1500),
         runtime=5,
-    conda:
-        ENVIRONMENT
+    params:
+        code=lambda wildcards: RUN.reader_code(wildcards.dataset),
     script:
         "../scripts/clean_source.py"
 
@@ -58,19 +57,19 @@ rule clean_series:
         file=lambda wildcards: RUN.series[wildcards.file].file,
     output:
         clean=directory(f"{WORK}/clean/series/{{file}}"),
-    wildcard_constraints:
-        file="[^/]+",
-    params:
-        settings=lambda wildcards: RUN.series[wildcards.file].model_dump_json(),
-        code=code("data.user.series"),
     log:
         f"{LOGS}/clean/series-{{file}}.log",
+    wildcard_constraints:
+        file="[^/]+",
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(1500),
         runtime=10,
-    conda:
-        ENVIRONMENT
+    params:
+        settings=lambda wildcards: RUN.series[wildcards.file].model_dump_json(),
+        code=code("data.user.series"),
     script:
         "../scripts/clean_series.py"
 
@@ -82,17 +81,17 @@ if RUN.config.places:
             file=files(RUN.config.places.file),
         output:
             clean=directory(f"{WORK}/clean/places"),
-        params:
-            settings=lambda wildcards: RUN.config.places.model_dump_json(),
-            code=code("data.user.places"),
         log:
             f"{LOGS}/clean/places.log",
+        conda:
+            ENVIRONMENT
         threads: 1
         resources:
             mem_mb=memory(400),
             runtime=5,
-        conda:
-            ENVIRONMENT
+        params:
+            settings=lambda wildcards: RUN.config.places.model_dump_json(),
+            code=code("data.user.places"),
         script:
             "../scripts/clean_places.py"
 
@@ -104,17 +103,17 @@ if RUN.config.hub:
             files=files(RUN.config.hub.tasks, RUN.config.hub.target_data, *RUN.config.hub.rivals),
         output:
             clean=directory(f"{WORK}/clean/hub"),
-        params:
-            targets=lambda wildcards: RUN.config.hub.targets,
-            code=code("data.hubverse"),
         log:
             f"{LOGS}/clean/hub.log",
+        conda:
+            ENVIRONMENT
         threads: 1
         resources:
             mem_mb=memory(1000),
             runtime=5,
-        conda:
-            ENVIRONMENT
+        params:
+            targets=lambda wildcards: RUN.config.hub.targets,
+            code=code("data.hubverse"),
         script:
             "../scripts/clean_hub.py"
 
@@ -124,16 +123,16 @@ if RUN.config.simulate:
     rule simulate:
         output:
             tables=[f"{RUN.simulated}/{name}.csv" for name in SIMULATED_TABLES],
-        params:
-            size=lambda wildcards: RUN.config.simulate.model_dump_json(),
-            code=code("data.simulated"),
         log:
             f"{LOGS}/simulate.log",
+        conda:
+            ENVIRONMENT
         threads: 1
         resources:
             mem_mb=memory(500),
             runtime=5,
-        conda:
-            ENVIRONMENT
+        params:
+            size=lambda wildcards: RUN.config.simulate.model_dump_json(),
+            code=code("data.simulated"),
         script:
             "../scripts/simulate.py"

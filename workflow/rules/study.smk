@@ -1,8 +1,7 @@
-"""The steps that every study takes. Each study's own file declares its jobs from these.
-
-Consumes the clean datasets. Produces work/<run>/<study>/plan.json and one file a job, and the
-tables of the sensitivity and simulation targets.
-"""
+# The steps that every study takes. Each study's own file declares its jobs from these.
+#
+# Consumes the clean datasets. Produces work/<run>/<study>/plan.json and one file a job, and the
+# tables of the sensitivity and simulation targets.
 
 
 wildcard_constraints:
@@ -11,43 +10,43 @@ wildcard_constraints:
 
 
 rule record:
-    """Save the merged config and the versions, which also claims the results folder."""
-    localrule: True
     output:
         record=RECORD,
-    params:
-        config=lambda wildcards: RUN.config.model_dump_json(exclude_none=True),
-        config_file=lambda wildcards: guards.config_file(CONFIG_FILES),
     log:
         f"{LOGS}/record.log",
+    """Save the merged config and the versions, which also claims the results folder."""
+    localrule: True
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(200),
         runtime=1,
-    conda:
-        ENVIRONMENT
+    params:
+        config=lambda wildcards: RUN.config.model_dump_json(exclude_none=True),
+        config_file=lambda wildcards: guards.config_file(CONFIG_FILES),
     script:
         "../scripts/record.py"
 
 
 checkpoint plan:
-    """Check the settings against the data, fill in defaults, and list the jobs."""
-    localrule: True
     input:
         clean=study_data,
     output:
         plan=f"{WORK}/{{study}}/plan.json",
-    params:
-        settings=study_settings,
-        code=lambda wildcards: code(f"studies.{wildcards.study}.plan"),
     log:
         f"{LOGS}/{{study}}/plan.log",
+    """Check the settings against the data, fill in defaults, and list the jobs."""
+    localrule: True
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(800),
         runtime=5,
-    conda:
-        ENVIRONMENT
+    params:
+        settings=study_settings,
+        code=lambda wildcards: code(f"studies.{wildcards.study}.plan"),
     script:
         "../scripts/plan.py"
 
@@ -58,34 +57,34 @@ rule fit:
         clean=study_data,
     output:
         tables=f"{WORK}/{{study}}/{{kind}}/{{unit}}.zip",
-    wildcard_constraints:
-        kind="pattern",
-    params:
-        job=job,
-        seed=RUN.config.seed,
-        code=job_code,
     log:
         f"{LOGS}/{{study}}/{{kind}}/{{unit}}.log",
+    wildcard_constraints:
+        kind="pattern",
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(500),
         runtime=5,
-    conda:
-        ENVIRONMENT
+    params:
+        job=job,
+        seed=RUN.config.seed,
+        code=job_code,
     script:
         "../scripts/fit.py"
 
 
 rule sensitivity:
-    localrule: True
     input:
         extra_target("sensitivity"),
+    localrule: True
 
 
 rule simulation:
-    localrule: True
     input:
         extra_target("simulation"),
+    localrule: True
 
 
 rule sensitivity_tables:
@@ -94,17 +93,17 @@ rule sensitivity_tables:
     output:
         estimates=f"{RESULTS}/{{study}}/sensitivity.csv",
         failures=f"{RESULTS}/{{study}}/sensitivity_failures.csv",
-    params:
-        kind="sensitivity",
-        settings=study_settings,
     log:
         f"{LOGS}/{{study}}/sensitivity.log",
+    conda:
+        ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory(500),
         runtime=5,
-    conda:
-        ENVIRONMENT
+    params:
+        kind="sensitivity",
+        settings=study_settings,
     script:
         "../scripts/extra_tables.py"
 
@@ -114,8 +113,8 @@ use rule sensitivity_tables as simulation_tables with:
         jobs=extra_jobs("simulation"),
     output:
         estimates=f"{RESULTS}/{{study}}/simulation.csv",
+    log:
+        f"{LOGS}/{{study}}/simulation.log",
     params:
         kind="simulation",
         settings=study_settings,
-    log:
-        f"{LOGS}/{{study}}/simulation.log",

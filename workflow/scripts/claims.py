@@ -4,7 +4,7 @@ from epimob.pipeline.results import write_csv
 from epimob.report.claims.nowcast import projections
 from epimob.report.claims.table import claims
 
-with logged(snakemake):
+with logged(globals()) as snakemake:
     studies = {study: read_bundle(path) for study, path in snakemake.input.items()}
     write_csv(snakemake.output.claims, claims(studies))
     write_csv(snakemake.output.projections, projections(studies["nowcast"]))

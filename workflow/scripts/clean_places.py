@@ -4,5 +4,5 @@ from epimob.data.user.places import read_places
 from epimob.pipeline.job import logged
 from epimob.settings.inputs import PlacesFile
 
-with logged(snakemake):
+with logged(globals()) as snakemake:
     read_places(PlacesFile.model_validate_json(snakemake.params.settings)).write(Path(snakemake.output.clean))

@@ -4,5 +4,5 @@ from epimob.data.user.series import read_series
 from epimob.pipeline.job import logged
 from epimob.settings.inputs import SeriesFile
 
-with logged(snakemake):
+with logged(globals()) as snakemake:
     read_series(SeriesFile.model_validate_json(snakemake.params.settings)).write(Path(snakemake.output.clean))

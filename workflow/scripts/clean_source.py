@@ -3,5 +3,5 @@ from pathlib import Path
 from epimob.data.cleaning import read_dataset
 from epimob.pipeline.job import logged
 
-with logged(snakemake):
+with logged(globals()) as snakemake:
     read_dataset(snakemake.wildcards.dataset).write(Path(snakemake.output.clean))

@@ -3,6 +3,6 @@ from epimob.data.sources import sources
 from epimob.files import write_text
 from epimob.pipeline.job import logged
 
-with logged(snakemake):
+with logged(globals()) as snakemake:
     files = sources()[snakemake.wildcards.download]
     write_text(snakemake.output.receipt, "".join(f"{file.checksum}  {fetch(file).name}\n" for file in files))

@@ -6,7 +6,7 @@ from epimob.data.tables import read_bundle
 from epimob.pipeline.job import logged
 from epimob.report.figures.style import save
 
-with logged(snakemake):
+with logged(globals()) as snakemake:
     settings = json.loads(Path(snakemake.input.plan).read_bytes())["settings"]
     draw = import_module(f"epimob.report.figures.{snakemake.wildcards.study}").draw
     save(

@@ -6,7 +6,7 @@ from epimob.pipeline.job import logged
 from epimob.pipeline.results import read_csv, stale
 from epimob.report.page import content, render
 
-with logged(snakemake):
+with logged(globals()) as snakemake:
     results, current = Path(snakemake.params.results), snakemake.params.current
     studies = dict(zip(current, map(read_bundle, snakemake.input.bundles), strict=True))
     checks = {Path(path).stem: read_csv(path) for path in snakemake.input.checks}

@@ -22,7 +22,7 @@ LIBRARIES = (
     "matplotlib",
 )
 
-with logged(snakemake):
+with logged(globals()) as snakemake:
     installed = {package.name: package.version for name in LIBRARIES for package in distributions(name=name)}
     versions = {"epimob": __version__, "python": platform.python_version(), **installed}
     record = {

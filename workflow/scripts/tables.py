@@ -6,7 +6,7 @@ from epimob.data.tables import write_bundle
 from epimob.pipeline import results
 from epimob.pipeline.job import logged, study_module, study_settings
 
-with logged(snakemake):
+with logged(globals()) as snakemake:
     study, output, data = snakemake.params.study, snakemake.output, Data(snakemake.input.clean)
     plan = json.loads(Path(snakemake.input.plan).read_bytes())
     settings = study_settings(study, plan["settings"])

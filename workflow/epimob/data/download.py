@@ -50,10 +50,7 @@ def verified(path: Path, checksum: str) -> bool:
     if kind == "sha256":
         return sha256(path) == digest
     with path.open("rb") as file:
-        return (
-            hashlib.file_digest(file, lambda: hashlib.sha1(b"blob %d\0" % path.stat().st_size)).hexdigest()
-            == digest
-        )
+        return hashlib.file_digest(file, lambda: hashlib.sha1(b"blob %d\0" % path.stat().st_size)).hexdigest() == digest
 
 
 def fetch(source: Source, patience: Patience = Patience()) -> Path:

@@ -18,20 +18,17 @@ UNDERSTOOD = {"location", "horizon", "target", "target_end_date"}
 
 
 def read_hub(tasks: Path, target_data: Path, rivals: Sequence[Path], targets: Sequence[str] = ()) -> Clean:
-    spec = SeriesFile(
-        file=str(target_data), layout="hubverse", where={"target": list(targets)} if targets else {}
-    )
+    spec = SeriesFile(file=str(target_data), layout="hubverse", where={"target": list(targets)} if targets else {})
     sheet, _ = hubverse(spec)
     if sheet.has("target") and (sheet.text("target").groupby(sheet.text("place")).nunique() > 1).any():
         raise InputError(
-            f"{target_data} has several targets a location. Set `hub.targets` to one of {listing(sheet.text('target').unique())}."
+            f"{target_data} has several targets a location. Set `hub.targets` to one of"
+            f" {listing(sheet.text('target').unique())}."
         )
     clean = read_series(spec)
     asked = read_tasks(tasks)
     if sheet.has("target"):
-        observed = pd.DataFrame(
-            {"location": sheet.text("place"), "target": sheet.text("target")}
-        ).drop_duplicates()
+        observed = pd.DataFrame({"location": sheet.text("place"), "target": sheet.text("target")}).drop_duplicates()
         asked = asked.merge(observed, on=[column for column in observed if column in asked])
     elif targets:
         asked = asked[asked["target"].isin(targets)]
@@ -51,9 +48,7 @@ def read_tasks(path: Path) -> pd.DataFrame:
     try:
         for hub_round in json.loads(path.read_bytes())["rounds"]:
             for task in hub_round["model_tasks"]:
-                ids = {
-                    name: _allowed(values) for name, values in task["task_ids"].items() if _allowed(values)
-                }
+                ids = {name: _allowed(values) for name, values in task["task_ids"].items() if _allowed(values)}
                 quantile, round_id = task["output_type"].get("quantile"), hub_round["round_id"]
                 if not quantile or not {round_id, "horizon", "location"} <= set(ids) <= {
                     round_id,

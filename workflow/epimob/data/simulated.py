@@ -31,27 +31,19 @@ def cumulative_effect(exposure: np.ndarray) -> np.ndarray:
 
 def lag_effect(exposure: np.ndarray) -> np.ndarray:
     """The effect on each row, of dates × places, of its last 22 exposures."""
-    return sum(
-        np.nan_to_num(lagged(cumulative_effect(exposure), lag)) * w for lag, w in enumerate(LAG_WEIGHTS)
-    )
+    return np.apply_along_axis(np.convolve, 0, cumulative_effect(exposure), LAG_WEIGHTS)[: len(exposure)]
 
 
 def _rows(days: pd.DatetimeIndex, places: list[str], **columns: np.ndarray) -> pd.DataFrame:
     index = pd.MultiIndex.from_product([places, days], names=["place", "date"])
-    return (
-        pd.DataFrame({name: values.T.ravel() for name, values in columns.items()}, index)
-        .round(2)
-        .reset_index()
-    )
+    return pd.DataFrame({name: values.T.ravel() for name, values in columns.items()}, index).round(2).reset_index()
 
 
 def _cities(rng: np.random.Generator, count: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     days, names = pd.date_range("2021-01-04", periods=182), [f"City {i + 1}" for i in range(count)]
     shape, population = (len(days), count), rng.integers(300, 2000, count) * 1000
     causes = {name: 10 + 3 * autoregression(rng, shape, 0.5) for name in [*DRIVERS, "rainfall"]}
-    shopping = sum(
-        slope * np.nan_to_num(lagged(causes[name] - 10, lag)) for name, (lag, slope) in DRIVERS.items()
-    )
+    shopping = sum(slope * np.nan_to_num(lagged(causes[name] - 10, lag)) for name, (lag, slope) in DRIVERS.items())
     time = np.arange(len(days))[:, None]
     wave = np.sin(time / 28 + rng.normal(0, 0.3, count)) + np.where(days.day_of_week < 5, 0.15, -0.4)[:, None]
     cases = rng.poisson(population * 2e-4 * np.exp(wave + 0.06 * rng.normal(size=shape)))
@@ -73,9 +65,7 @@ def _counties(rng: np.random.Generator, states: int) -> tuple[pd.DataFrame, pd.D
     population = rng.integers(100, 900, count) * 1000
     trend = 0.4 * np.sin(np.arange(len(days))[:, None] / 40) + 0.2 * rng.normal(size=count)
     powers = {"trips": 1.0, "distance": 1.5, "time_at_home": -0.6}
-    metrics = {
-        name: 100 * level**power * np.exp(0.01 * rng.normal(size=shape)) for name, power in powers.items()
-    }
+    metrics = {name: 100 * level**power * np.exp(0.01 * rng.normal(size=shape)) for name, power in powers.items()}
     series = _rows(
         days, names, admissions=rng.poisson(population * 6e-4 * np.exp(trend + lag_effect(index))), **metrics
     )

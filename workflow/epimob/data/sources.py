@@ -47,13 +47,9 @@ DATASETS = {
     "city_cases": _dataset(
         "nyt.cities", "nyt_counties google_cities population", "52 cities by id: cases, deaths, death_rate"
     ),
-    "state_cases": _dataset(
-        "nyt.states", "nyt_states population", "states by postal code: cases, deaths, population"
-    ),
+    "state_cases": _dataset("nyt.states", "nyt_states population", "states by postal code: cases, deaths, population"),
     "us_cases": _dataset("nyt.nation", "nyt_states", "all places: us_cases, us_deaths, us_death_rate"),
-    "counties": _dataset(
-        "census.counties", "population svi", "counties: name, region, population, density, poverty"
-    ),
+    "counties": _dataset("census.counties", "population svi", "counties: name, region, population, density, poverty"),
     "county_covariates": _dataset(
         "census.covariates", "population health_rankings election", "counties: health, demography and votes"
     ),
@@ -68,12 +64,8 @@ DATASETS = {
         "google.country_means", "google_world_weekly_mean", "countries: retail_mean and so on, to 2021-05-29"
     ),
     "google_workplaces": _dataset("google.workplaces", "google_county_workplaces", "counties: workplaces"),
-    "google_us_2020": _dataset(
-        "google.us_counties", "google_us_2020", "counties: six categories (opt-in, large)"
-    ),
-    "apple_metros": _dataset(
-        "apple.metros", "apple metro_counties", "metro areas: driving, walking, transit"
-    ),
+    "google_us_2020": _dataset("google.us_counties", "google_us_2020", "counties: six categories (opt-in, large)"),
+    "apple_metros": _dataset("apple.metros", "apple metro_counties", "metro areas: driving, walking, transit"),
     "apple_counties": _dataset("apple.counties", "apple population", "counties: driving"),
     "descartes": _dataset("county_mobility.descartes", "descartes", "counties: m50, m50_index"),
     "descartes_late": _dataset(

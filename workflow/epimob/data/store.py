@@ -30,9 +30,7 @@ class Data:
                 if code.isdigit() and shared.isdigit() and len(code) > len(shared):
                     spellings[key(code)] = code
         return {
-            folder: table.assign(
-                stored=table["place"], place=[spellings[key(code)] for code in table["place"]]
-            )
+            folder: table.assign(stored=table["place"], place=[spellings[key(code)] for code in table["place"]])
             for folder, table in tables.items()
         }
 
@@ -40,12 +38,7 @@ class Data:
     def places(self) -> pd.DataFrame:
         """Every place's attributes, by code. `name` is always there, and `listed` says a places table has it."""
         rows = pd.concat(self._listed.values())
-        table = (
-            rows.drop(columns="stored")
-            .groupby("place")
-            .last()
-            .assign(listed=rows.groupby("place")["listed"].any())
-        )
+        table = rows.drop(columns="stored").groupby("place").last().assign(listed=rows.groupby("place")["listed"].any())
         codes = table.index.to_series()
         return table.assign(name=table["name"].fillna(codes) if "name" in table else codes)
 
@@ -54,9 +47,7 @@ class Data:
         """One row for each variable of each dataset."""
         tables = {folder: self._read(folder, "variables") for folder in self.folders}
         if not (found := [table.assign(folder=f) for f, table in tables.items() if table is not None]):
-            raise InputError(
-                "The study has no series. List a file under `series`, or a dataset under `sources`."
-            )
+            raise InputError("The study has no series. List a file under `series`, or a dataset under `sources`.")
         return pd.concat(found, ignore_index=True)
 
     def extra(self, name: str) -> pd.DataFrame | None:
@@ -69,12 +60,7 @@ class Data:
 
     def regions(self, places: Sequence[str]) -> pd.Series:
         """Each place's region. Places without one form a region together."""
-        return (
-            self.places.reindex(columns=["region"])
-            .loc[list(places), "region"]
-            .astype(object)
-            .fillna(EVERYWHERE)
-        )
+        return self.places.reindex(columns=["region"]).loc[list(places), "region"].astype(object).fillna(EVERYWHERE)
 
     def variable(self, name: str) -> Variable:
         return _variable(self._holders(name).iloc[-1])
@@ -111,9 +97,7 @@ class Data:
     def attribute(self, column: str, places: Sequence[str], setting: str) -> pd.Series:
         if column not in self.places:
             have = self.places.columns.drop("listed")
-            raise InputError(
-                f"{setting} needs a column {column!r} in the places table, which has {listing(have)}."
-            )
+            raise InputError(f"{setting} needs a column {column!r} in the places table, which has {listing(have)}.")
         return self.places.loc[list(places), column]
 
     def wide(self, name: str, places: Sequence[str], like: str | None = None) -> pd.DataFrame:
@@ -129,14 +113,8 @@ class Data:
                 f"{name!r} has a value a {own.step}, and cannot explain {like!r}, which has one a {other.step}."
             )
         dates, first = self.calendar(like), self.span(name)[0]
-        dates = pd.date_range(
-            dates[0] - WEEK * max((dates[0] - first).days // 7, 0), dates[-1], freq="7D", name="date"
-        )
-        if (
-            own.step == "week"
-            and own.days_after == other.days_after
-            and first.day_of_week == dates[0].day_of_week
-        ):
+        dates = pd.date_range(dates[0] - WEEK * max((dates[0] - first).days // 7, 0), dates[-1], freq="7D", name="date")
+        if own.step == "week" and own.days_after == other.days_after and first.day_of_week == dates[0].day_of_week:
             return self._combine(name, places, dates, None)
         return self.weekly(name, places, dates + _days_after(like, other)).set_axis(dates)
 
@@ -144,15 +122,11 @@ class Data:
         """The last day of the week that a weekly variable dates by `date`."""
         return date + _days_after(name, self.variable(name))
 
-    def weekly(
-        self, name: str, places: Sequence[str], ends: pd.DatetimeIndex, min_days: int = 4
-    ) -> pd.DataFrame:
+    def weekly(self, name: str, places: Sequence[str], ends: pd.DatetimeIndex, min_days: int = 4) -> pd.DataFrame:
         """The weeks that end on `ends`: a count's total over seven days, or else the mean of `min_days`."""
         return self._combine(name, places, ends, min_days)
 
-    def _combine(
-        self, name: str, places: Sequence[str], dates: pd.DatetimeIndex, min_days: int | None
-    ) -> pd.DataFrame:
+    def _combine(self, name: str, places: Sequence[str], dates: pd.DatetimeIndex, min_days: int | None) -> pd.DataFrame:
         result = None
         for _, holder in self._holders(name).iloc[::-1].iterrows():
             table, variable = self._pivot(holder["folder"], name, places), _variable(holder)
@@ -169,11 +143,7 @@ class Data:
         regions = self.places["region"].dropna().to_dict() if "region" in self.places else {}
         serving = [
             next(
-                (
-                    stored[key(code)]
-                    for code in (place, regions.get(place, ""), EVERYWHERE)
-                    if key(code) in stored
-                ),
+                (stored[key(code)] for code in (place, regions.get(place, ""), EVERYWHERE) if key(code) in stored),
                 "",
             )
             for place in places
@@ -212,9 +182,7 @@ def _days_after(name: str | None, variable: Variable) -> pd.Timedelta:
     return pd.Timedelta(days=variable.days_after)
 
 
-def _weeks(
-    table: pd.DataFrame, name: str, variable: Variable, ends: pd.DatetimeIndex, min_days: int
-) -> pd.DataFrame:
+def _weeks(table: pd.DataFrame, name: str, variable: Variable, ends: pd.DatetimeIndex, min_days: int) -> pd.DataFrame:
     if variable.step == "week":
         # Weeks that start on different days are matched if they share at least four days.
         ended = table.set_axis(table.index + _days_after(name, variable))
@@ -223,6 +191,4 @@ def _weeks(
         raise InputError(f"{name!r} has one value a {variable.step}, and this study needs one a day or week.")
     days = table.reindex(pd.date_range(ends.min() - pd.Timedelta(days=6), ends.max(), unit="us"))
     weeks = days.groupby(ends.min() + WEEK * (pd.RangeIndex(len(days)) // 7))
-    return (
-        weeks.sum(min_count=7) if variable.kind == "count" else weeks.mean().where(weeks.count() >= min_days)
-    )
+    return weeks.sum(min_count=7) if variable.kind == "count" else weeks.mean().where(weeks.count() >= min_days)

@@ -46,9 +46,7 @@ class Clean:
         tables = dict(self.extras)
         places = pd.DataFrame({"place": pd.Series(dtype=str)}) if self.places is None else self.places
         if self.series is not None:
-            series = self.series[["place", "date", *self.variables]].dropna(
-                subset=list(self.variables), how="all"
-            )
+            series = self.series[["place", "date", *self.variables]].dropna(subset=list(self.variables), how="all")
             types = {"place": str, "date": "datetime64[us]"} | dict.fromkeys(self.variables, float)
             tables["series"] = series = series.astype(types).sort_values(["place", "date"])
             tables["variables"] = _describe(series, self.variables)
@@ -56,9 +54,7 @@ class Clean:
         tables["places"] = places.assign(
             listed=places["place"].isin([] if self.places is None else self.places["place"])
         )
-        tables["notes"] = pd.DataFrame(
-            [note for note in self.notes.items() if note[1]], columns=["action", "rows"]
-        )
+        tables["notes"] = pd.DataFrame([note for note in self.notes.items() if note[1]], columns=["action", "rows"])
         for name, table in tables.items():
             with replacing(folder / f"{name}.parquet") as partial:
                 table.to_parquet(partial, index=False, row_group_size=50_000)
@@ -73,17 +69,15 @@ def _describe(series: pd.DataFrame, variables: dict[str, Variable]) -> pd.DataFr
     return pd.DataFrame(rows)
 
 
-def differenced(
-    series: pd.DataFrame, names: list[str], notes: dict[str, int], from_zero: bool
-) -> pd.DataFrame:
+def differenced(series: pd.DataFrame, names: list[str], notes: dict[str, int], from_zero: bool) -> pd.DataFrame:
     """New counts from cumulative ones. With `from_zero`, a place's first total is its first count."""
     series = series.sort_values(["place", "date"]).reset_index(drop=True)
     known = series[names].groupby(series["place"]).ffill()
     before = known.groupby(series["place"]).shift()
     series[names] = series[names] - (before.fillna(0) if from_zero else before)
-    notes[
-        "a total fell: kept as a negative count, which is floored at zero after summing to a study's period"
-    ] = int((series[names] < 0).any(axis=1).sum())
+    notes["a total fell: kept as a negative count, which is floored at zero after summing to a study's period"] = int(
+        (series[names] < 0).any(axis=1).sum()
+    )
     return series
 
 
@@ -96,6 +90,4 @@ def write_bundle(path: str | Path, tables: Tables) -> None:
 
 def read_bundle(path: str | Path) -> Tables:
     with zipfile.ZipFile(path) as archive:
-        return {
-            Path(name).stem: pd.read_parquet(io.BytesIO(archive.read(name))) for name in archive.namelist()
-        }
+        return {Path(name).stem: pd.read_parquet(io.BytesIO(archive.read(name))) for name in archive.namelist()}

@@ -33,10 +33,7 @@ class AdditiveBasis:
         terms = [*(tame[:, first] * tame[:, second]).T[:, :, None]]
         terms += [_curves(spline, x[:, j], 0.5) for j, spline in self.curves.items()]
         for surface in self.surfaces:
-            a, b = (
-                np.column_stack([tame[:, j], _curves(spline, tame[:, j], 0.35)])
-                for j, spline in surface.items()
-            )
+            a, b = (np.column_stack([tame[:, j], _curves(spline, tame[:, j], 0.35)]) for j, spline in surface.items())
             terms.append((a[:, :, None] * b[:, None, :]).reshape(len(x), -1))
         return terms
 
@@ -61,9 +58,7 @@ def _spline(column: np.ndarray, size: int) -> CubicSpline:
     """Knots halfway between even spacing and quantiles, so that neither tails nor centre go short."""
     distinct = np.unique(column)
     quantiles = np.quantile(distinct, np.linspace(0.002, 0.998, min(size, len(distinct))))
-    return cubic_spline(
-        (quantiles + np.linspace(quantiles[0], quantiles[-1], len(quantiles))) / 2, intercept=True
-    )
+    return cubic_spline((quantiles + np.linspace(quantiles[0], quantiles[-1], len(quantiles))) / 2, intercept=True)
 
 
 def _curves(spline: CubicSpline, column: np.ndarray, decay: float) -> np.ndarray:

@@ -129,9 +129,7 @@ def innovations(w: np.ndarray, ar: np.ndarray, ma: np.ndarray) -> tuple[np.ndarr
         step, ratio = error / variance, alpha / variance
         for i in range(r):
             state[i] = state[i + 1] + gain[i] * step
-            change[i] = (
-                change[i + 1] - gain[i] * ratio + 1e-100
-            )  # the constant stops underflow, which is slow
+            change[i] = change[i + 1] - gain[i] * ratio + 1e-100  # the constant stops underflow, which is slow
             gain[i] -= ratio * (change[i] + gain[i] * ratio)
         variance -= alpha * ratio
     return result, log_determinant + np.log(product), state[:r]

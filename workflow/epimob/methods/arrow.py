@@ -39,9 +39,7 @@ class Arrow:
         """From `x` (places × days × columns), each place's `basis` (days × columns), weights and response."""
         weighted, own = x * weights[:, :, None], basis.T * weights[:, None, :]
         column = z[:, :, None]
-        return cls(
-            weighted.mT @ x, own @ x, own @ basis, (weighted.mT @ column)[..., 0], (own @ column)[..., 0]
-        )
+        return cls(weighted.mT @ x, own @ x, own @ basis, (weighted.mT @ column)[..., 0], (own @ column)[..., 0])
 
     def __sub__(self, other: "Arrow") -> "Arrow":
         return Arrow(self.a - other.a, self.c - other.c, self.d - other.d, self.u - other.u, self.v - other.v)

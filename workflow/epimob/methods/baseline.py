@@ -12,14 +12,10 @@ ERROR_WEEKS = 26
 
 
 def baseline_quantiles(history: History, steps: int, levels: Sequence[float] = LEVELS) -> np.ndarray:
-    return with_baseline_spread(
-        history, history.values[np.arange(steps) % history.week - history.week], levels
-    )
+    return with_baseline_spread(history, history.values[np.arange(steps) % history.week - history.week], levels)
 
 
-def with_baseline_spread(
-    history: History, points: np.ndarray, levels: Sequence[float] = LEVELS
-) -> np.ndarray:
+def with_baseline_spread(history: History, points: np.ndarray, levels: Sequence[float] = LEVELS) -> np.ndarray:
     """Quantiles around `points`, from the baseline's recent errors at each lead, taken with both signs.
 
     Errors are shares of the weekly level, so that they scale with it and a zero day does not inflate them.

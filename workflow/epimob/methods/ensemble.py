@@ -77,9 +77,7 @@ class _Cases:
         )
 
 
-def default_quantiles(
-    history: History, steps: int, levels: Sequence[float] = LEVELS, seed: int = 0
-) -> np.ndarray:
+def default_quantiles(history: History, steps: int, levels: Sequence[float] = LEVELS, seed: int = 0) -> np.ndarray:
     """The default model's forecast, as steps × places × levels."""
     known, week = features(history), history.week
     dates, places = history.values.shape
@@ -93,9 +91,7 @@ def default_quantiles(
         past = _Cases.at(known, week, t, at, ahead)
         cushion = CUSHION * (np.exp(known.level[t, at]) - known.offset[at])
         outcome = np.log((history.values[t + ahead, at] + cushion) / (1 + CUSHION) + known.offset[at])
-        half_life = (
-            104 if "season sine" in known.trees else 17
-        )  # weeks; a seasonal series needs its past seasons
+        half_life = 104 if "season sine" in known.trees else 17  # weeks; a seasonal series needs its past seasons
         recency = 0.5 ** ((dates - 1 - t - ahead) / week / half_life)
         weeks = len(np.unique(t // week * places + at))
         change, residuals = _centre(past, outcome - past.start - past.prior, recency, weeks, new, seed)
@@ -129,9 +125,7 @@ def _width(
 ) -> np.ndarray:
     """Each level's distance from the median, on the log scale."""
     size = np.maximum(_median_regression(past.spread, np.abs(residuals), recency, ridge=1e-3), 1e-3)
-    seen = np.quantile(
-        residuals / (past.spread @ size), [0.5, *levels], weights=recency, method="inverted_cdf"
-    )
+    seen = np.quantile(residuals / (past.spread @ size), [0.5, *levels], weights=recency, method="inverted_cdf")
     return WIDENING * np.outer(new.spread @ size, seen[1:] - seen[0])
 
 
@@ -161,9 +155,7 @@ def _median_regression(x: np.ndarray, y: np.ndarray, weights: np.ndarray, ridge:
     return beta
 
 
-def _boosted(
-    past: dict[str, np.ndarray], y: np.ndarray, new: dict[str, np.ndarray], seed: int
-) -> list[np.ndarray]:
+def _boosted(past: dict[str, np.ndarray], y: np.ndarray, new: dict[str, np.ndarray], seed: int) -> list[np.ndarray]:
     """The trees' fit to the past and their prediction."""
     import xgboost
 
@@ -173,9 +165,7 @@ def _boosted(
     return [0.9 * model.inplace_predict(matrix) for matrix in matrices]
 
 
-def forecast(
-    series: pd.DataFrame, horizon: int, *, quantiles: Sequence[float] = LEVELS, seed: int = 0
-) -> pd.DataFrame:
+def forecast(series: pd.DataFrame, horizon: int, *, quantiles: Sequence[float] = LEVELS, seed: int = 0) -> pd.DataFrame:
     """Forecast counts or rates `horizon` periods past the last date, pooling what the places show.
 
     `series` has place, date and value, daily or weekly, for one place or many. Gaps are allowed.
@@ -193,9 +183,7 @@ def forecast(
         raise InputError("horizon must be at least 1, and every quantile between 0 and 1.")
     values = panels(series, ["value"])["value"]
     if (values < 0).sum().sum() > 0.2 * values.count().sum():
-        raise InputError(
-            "Many values are negative. This model forecasts counts, rates and other positive levels."
-        )
+        raise InputError("Many values are negative. This model forecasts counts, rates and other positive levels.")
     values = values.clip(lower=0).loc[: values.last_valid_index()]
     left_out = lacking(values, values.index[-1])
     if len(left_out) == values.shape[1]:

@@ -31,16 +31,12 @@ class Factor:
 
 def two_step_factor(indicators: pd.DataFrame, stay_home: Collection[str] = ()) -> Factor:
     """The factor of a full calendar of indicators, which may have gaps. Less movement makes it lower."""
-    usable = indicators.loc[
-        :, (indicators.count() >= max(FEWEST_DAYS, len(indicators) / 2)) & (indicators.std() > 0)
-    ]
+    usable = indicators.loc[:, (indicators.count() >= max(FEWEST_DAYS, len(indicators) / 2)) & (indicators.std() > 0)]
     if usable.shape[1] == 0:
         raise CannotFit(f"A factor needs an indicator that varies over at least {FEWEST_DAYS} days.")
     z = (usable - usable.mean()) / usable.std()
     eigenvalues, vectors = np.linalg.eigh(z.corr().fillna(0))
-    vector = vectors[:, -1] * (
-        np.sign(vectors[:, -1] @ np.where(z.columns.isin(list(stay_home)), -1, 1)) or 1
-    )
+    vector = vectors[:, -1] * (np.sign(vectors[:, -1] @ np.where(z.columns.isin(list(stay_home)), -1, 1)) or 1)
     loadings = vector * np.sqrt(eigenvalues[-1])
     component = z.fillna(0) @ loadings / (z.notna() @ loadings**2)
     # The residuals' full covariance is singular by construction, so only its diagonal is used.

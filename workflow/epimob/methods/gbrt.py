@@ -33,27 +33,18 @@ def gbrt(history: History, steps: int, levels: Sequence[float] = LEVELS) -> Gbrt
     known = {"weekend": np.broadcast_to(history.weekend(steps)[:, None], rates.shape)}
     for name in history.mobility:
         known |= {
-            f"{name} lag {k}": history.lagged_mobility(name, k, steps)
-            for k in range(history.week, history.week + 4)
+            f"{name} lag {k}": history.lagged_mobility(name, k, steps) for k in range(history.week, history.week + 4)
         }
 
     def rows(t: np.ndarray) -> np.ndarray:
-        columns = [rates[t - lag] for lag in range(1, OWN_LAGS + 1)] + [
-            values[t] for values in known.values()
-        ]
-        return np.column_stack(
-            [*(column.ravel() for column in columns), np.tile(np.eye(places), (len(t), 1))]
-        )
+        columns = [rates[t - lag] for lag in range(1, OWN_LAGS + 1)] + [values[t] for values in known.values()]
+        return np.column_stack([*(column.ravel() for column in columns), np.tile(np.eye(places), (len(t), 1))])
 
     past = np.arange(OWN_LAGS, dates)
-    model = xgboost.train(
-        {"nthread": 1}, xgboost.QuantileDMatrix(rows(past), rates[past].ravel(), nthread=1), ROUNDS
-    )
+    model = xgboost.train({"nthread": 1}, xgboost.QuantileDMatrix(rows(past), rates[past].ravel(), nthread=1), ROUNDS)
     for t in range(dates, dates + steps):
         rates[t] = np.maximum(model.inplace_predict(rows(np.array([t]))), 0)
     names = [*(f"own lag {lag}" for lag in range(1, OWN_LAGS + 1)), *known, *["place"] * places]
     gains = model.get_score(importance_type="total_gain")
     shares = pd.Series([gains.get(f"f{j}", 0.0) for j in range(len(names))]).groupby(names, sort=False).sum()
-    return Gbrt(
-        with_baseline_spread(history, rates[dates:] * history.size, levels), shares / (shares.sum() or 1)
-    )
+    return Gbrt(with_baseline_spread(history, rates[dates:] * history.size, levels), shares / (shares.sum() or 1))

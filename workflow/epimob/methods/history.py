@@ -36,9 +36,7 @@ class History:
         """Cut everything at the origin. Places that `lacking` names must be left out first."""
         observed = values.loc[:origin]
         if (observed < 0).any(axis=None):
-            raise InputError(
-                "A series to forecast cannot be negative. Set corrections to zero or to missing."
-            )
+            raise InputError("A series to forecast cannot be negative. Set corrections to zero or to missing.")
         known = {name: table.reindex_like(observed) for name, table in (mobility or {}).items()}
         return cls(observed, known, None if population is None else population[observed.columns])
 
@@ -61,9 +59,7 @@ class History:
     @cached_property
     def size(self) -> np.ndarray:
         """What turns a place's values into rates that places can share."""
-        return (
-            np.ones(self.observed.shape[1]) if self.population is None else self.population.to_numpy() / 1e5
-        )
+        return np.ones(self.observed.shape[1]) if self.population is None else self.population.to_numpy() / 1e5
 
     def rates(self) -> np.ndarray:
         """Values per 100,000 people, if populations are known, with zeros at the floor."""
@@ -96,9 +92,7 @@ def lacking(values: pd.DataFrame, origin: pd.Timestamp) -> dict[str, str]:
     reasons = dict.fromkeys(
         values.columns[~known.tail(STALE_WEEKS * week).any()], f"No value in the last {STALE_WEEKS} weeks."
     )
-    return reasons | dict.fromkeys(
-        values.columns[known.sum() < fewest], f"A forecast needs at least {fewest} values."
-    )
+    return reasons | dict.fromkeys(values.columns[known.sum() < fewest], f"A forecast needs at least {fewest} values.")
 
 
 def require_history(history: History, weeks: int, model: str) -> None:

@@ -20,9 +20,7 @@ from epimob.methods.frames import by_date, numbers, require, step_days
 FEWEST_BASELINE_DAYS = 4
 FEWEST_DATES = 7
 _HOME = re.compile(r"resid|single.?tile|home", re.IGNORECASE)
-_AWAY = re.compile(
-    r"(?<![a-z])(not|non|away|from|out|outside|leav\w*|left)(?![a-z]).*(home|resid)", re.IGNORECASE
-)
+_AWAY = re.compile(r"(?<![a-z])(not|non|away|from|out|outside|leav\w*|left)(?![a-z]).*(home|resid)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -92,9 +90,7 @@ def mobility_index(
     complete = table.notna().all(axis=1).to_numpy()
     x = table.to_numpy()[complete]
     if len(x) < FEWEST_DATES or not np.ptp(x, axis=0).any():
-        raise CannotFit(
-            f"An index needs {FEWEST_DATES} dates on which every metric has a change, and some variation."
-        )
+        raise CannotFit(f"An index needs {FEWEST_DATES} dates on which every metric has a change, and some variation.")
     _, singular, vectors = np.linalg.svd(x, full_matrices=False)
     score = x @ vectors[0]
     score = (score - score.mean()) / score.std(ddof=1)

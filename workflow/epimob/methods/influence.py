@@ -33,7 +33,5 @@ def simultaneous_critical_value(sums: np.ndarray, freedom: float, seed: int) -> 
     error, given their correlation, is widened to the same tail of Student's t.
     """
     size = np.linalg.norm(sums, axis=0)
-    draws = np.random.default_rng(seed).standard_normal((20_000, len(sums))) @ (
-        sums / np.where(size > 0, size, 1)
-    )
+    draws = np.random.default_rng(seed).standard_normal((20_000, len(sums))) @ (sums / np.where(size > 0, size, 1))
     return float(stdtrit(freedom, max(ndtr(np.quantile(np.abs(draws).max(axis=1), 0.95)), 0.975)))

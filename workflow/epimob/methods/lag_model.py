@@ -146,9 +146,7 @@ def fit_lag_model(
     step = step_days(dates)
     weekdays = range(1, 7 if options.weekday and step == 1 else 1)
     arrays = {name: grid.to_numpy().T for name, grid in grids.items()}
-    arrays |= {
-        f"weekday {d}": np.broadcast_to(dates.day_of_week == d, arrays[outcome].shape) for d in weekdays
-    }
+    arrays |= {f"weekday {d}": np.broadcast_to(dates.day_of_week == d, arrays[outcome].shape) for d in weekdays}
     if not options.calendar_time:
         arrays = _from_first_row(arrays, ~np.isnan(arrays[outcome]))
     y, x, population = arrays[outcome], arrays[exposure], arrays["population"]
@@ -162,9 +160,7 @@ def fit_lag_model(
         used &= ~np.isnan(arrays[name][:, max_lag:])
     places, days = np.flatnonzero(used.any(axis=1)), np.flatnonzero(used.any(axis=0))
     if len(days) < 12:
-        raise CannotFit(
-            f"Only {len(days)} dates have all of lags 0 to {max_lag}; 12 are needed. Lower max_lag."
-        )
+        raise CannotFit(f"Only {len(days)} dates have all of lags 0 to {max_lag}; 12 are needed. Lower max_lag.")
     used, cells = used[np.ix_(places, days)], np.ix_(places, days + max_lag)
     if not y[cells][used].any():
         raise CannotFit(f"{outcome} is zero on every usable row.")
@@ -172,20 +168,14 @@ def fit_lag_model(
     seen = x[~np.isnan(x)]
     exposure_basis = cubic_spline(_knots(seen, knots, options), intercept=False)
     lag_basis = cubic_spline(np.linspace(0, max_lag, min(4, max_lag + 1)), intercept=options.same_day_effect)
-    curves = exposure_basis(np.nan_to_num(x[places], nan=seen.mean()).ravel()).reshape(
-        len(places), len(dates), -1
-    )
+    curves = exposure_basis(np.nan_to_num(x[places], nan=seen.mean()).ravel()).reshape(len(places), len(dates), -1)
     cross = sliding_window_view(curves, max_lag + 1, axis=1) @ lag_basis(np.arange(max_lag, -1.0, -1))
     cross = cross[:, days].reshape(*used.shape, -1)
 
     (trend, trend_penalty), (own, own_penalty) = thin_plate(days.astype(float), [10, 5])
-    fixed = [
-        np.where(used, arrays[name][cells], 0) for name in [*adjusters, *(f"weekday {d}" for d in weekdays)]
-    ]
+    fixed = [np.where(used, arrays[name][cells], 0) for name in [*adjusters, *(f"weekday {d}" for d in weekdays)]]
     width, shape = cross.shape[2], (*used.shape, trend.shape[1])
-    matrix = np.concatenate(
-        [cross - cross[used].mean(axis=0), np.broadcast_to(trend, shape), _scaled(fixed, used)], 2
-    )
+    matrix = np.concatenate([cross - cross[used].mean(axis=0), np.broadcast_to(trend, shape), _scaled(fixed, used)], 2)
     penalties = np.zeros((3, matrix.shape[2]))
     penalties[0, :width] = np.repeat(exposure_basis.penalty, len(lag_basis.penalty))
     penalties[1, :width] = np.tile(lag_basis.penalty, len(exposure_basis.penalty))
@@ -205,9 +195,7 @@ def fit_lag_model(
     if options.jackknife:
         covariances += quasi_poisson.jackknife_covariances(design, fit, max(BLOCK_DAYS // step, 4))
     if reference is None:
-        reference = (
-            0.0 if exposure_basis.knots[0] <= 0 <= exposure_basis.knots[-1] else float(np.median(seen))
-        )
+        reference = 0.0 if exposure_basis.knots[0] <= 0 <= exposure_basis.knots[-1] else float(np.median(seen))
     return LagModel(
         n=int(used.sum()),
         deviances=fit.deviances,
@@ -228,9 +216,7 @@ def compare(first: LagModel, second: LagModel, block: int = BLOCK_DAYS) -> tuple
 
     The models need not be nested: the test is a t-test on the gain summed over blocks of days.
     """
-    gain = (
-        second.deviances - first.deviances - 2 * first.scale * (first.edf - second.edf) / len(first.deviances)
-    )
+    gain = second.deviances - first.deviances - 2 * first.scale * (first.edf - second.edf) / len(first.deviances)
     sums = np.array([part.sum() for part in np.array_split(gain, max(len(gain) // block, 6))])
     t = sums.mean() / (sums.std(ddof=1) / np.sqrt(len(sums)) + 1e-300)
     return float(gain.sum()), float(2 * stdtr(len(sums) - 1, -abs(t)))

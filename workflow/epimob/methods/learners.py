@@ -51,9 +51,7 @@ def gam(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
     return regress(AdditiveBasis.span(x, 11, pairs)) if pairs else additive
 
 
-def _regression(
-    basis: Predictor, x: np.ndarray, y: np.ndarray, task: Task, penalties: np.ndarray
-) -> Predictor:
+def _regression(basis: Predictor, x: np.ndarray, y: np.ndarray, task: Task, penalties: np.ndarray) -> Predictor:
     """Penalised least squares, reweighted for the logistic link unless the task is continuous."""
     design, logistic = basis(x), task != "continuous"
     beta, smoothing, scale = np.zeros(design.shape[1]), np.full(len(penalties), 10.0), 1.0
@@ -85,9 +83,7 @@ def _regression(
     return lambda new: basis(new) @ beta
 
 
-def _trees(
-    rounds: int, settings: dict[str, Any], x: np.ndarray, y: np.ndarray, task: Task, seed: int
-) -> Predictor:
+def _trees(rounds: int, settings: dict[str, Any], x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
     import xgboost
 
     logistic = task != "continuous" and rounds > 1  # a forest averages its leaves' shares directly

@@ -25,9 +25,7 @@ def fit_lme(history: History) -> tuple[MixedModel, list[str]]:
     """The fit, and the names of its terms."""
     require_history(history, 2 if history.week == 7 else 10, "The mixed model")
     logs, fixed = np.log(history.rates()), _fixed(history, 0)
-    x = np.stack(
-        [np.ones_like(logs[2:]), logs[1:-1], logs[:-2], *(term[2:] for term in fixed.values())], axis=2
-    )
+    x = np.stack([np.ones_like(logs[2:]), logs[1:-1], logs[:-2], *(term[2:] for term in fixed.values())], axis=2)
     return fit_mixed(list(x.transpose(1, 0, 2)), list(logs[2:].T), random=3), [
         "intercept",
         "lag 1",
@@ -40,9 +38,7 @@ def lme_quantiles(history: History, steps: int, levels: Sequence[float] = LEVELS
     """Log-normal quantiles from each place's own coefficients and error variance."""
     model, _ = fit_lme(history)
     beta, logs = model.by_group.T, list(np.log(history.rates())[-2:])
-    known = beta[0] + sum(
-        b * term[-steps:] for b, term in zip(beta[3:], _fixed(history, steps).values(), strict=True)
-    )
+    known = beta[0] + sum(b * term[-steps:] for b, term in zip(beta[3:], _fixed(history, steps).values(), strict=True))
     response = [np.zeros_like(beta[0]), np.ones_like(beta[0])]
     for outside in np.broadcast_to(known, (steps, len(beta[0]))):
         logs.append(outside + beta[1] * logs[-1] + beta[2] * logs[-2])

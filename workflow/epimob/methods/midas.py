@@ -107,9 +107,7 @@ class Midas:
             )
             gradient, row = np.r_[fixed[0], window[0] @ model._directions], spec.own_lags + step
             carried[row] = model.own_coefficients[::-1] @ carried[step:row]
-            carried[row, step] = np.sqrt(
-                model.ssr / model._freedom * (1 + gradient @ model._inverse @ gradient)
-            )
+            carried[row, step] = np.sqrt(model.ssr / model._freedom * (1 + gradient @ model._inverse @ gradient))
             margin = stdtrit(model._freedom, 0.5 + level / 2) * np.linalg.norm(carried[row])
             rows.append((mean, mean - margin, mean + margin))
         return pd.DataFrame(rows, periods, ["prediction", "lower", "upper"])
@@ -154,9 +152,7 @@ def fit_midas(
 
 def joint_aic(low: pd.Series, highs: Iterable[pd.Series], lags: int, degree: int) -> float:
     """The AIC, on the scale of `Midas.aic`, of one Almon regression on several fast series."""
-    specs = [
-        Specification(by_period(low), _fast(high), np.arange(lags), "almon", 0, degree) for high in highs
-    ]
+    specs = [Specification(by_period(low), _fast(high), np.arange(lags), "almon", 0, degree) for high in highs]
     y = specs[0].low
     terms = [spec.rows(y.index, y)[1] @ spec.curves(np.ones(2)) for spec in specs]
     rows = pd.DataFrame(np.column_stack([np.ones(len(y)), *terms, y])).dropna().to_numpy()
@@ -206,9 +202,7 @@ def _fit(spec: Specification) -> Midas:
     shape, curved = np.ones(2), spec.weights in ("exp_almon", "beta")
     size = fixed.shape[1] + spec.curves(shape).shape[1] + 2 * curved
     if len(y) <= size:
-        raise CannotFit(
-            f"{len(y)} periods have all their lags, and the model has {size} parameters. Use fewer."
-        )
+        raise CannotFit(f"{len(y)} periods have all their lags, and the model has {size} parameters. Use fewer.")
 
     def solve(shape: np.ndarray) -> tuple[float, np.ndarray]:
         design = np.column_stack([fixed, window @ spec.curves(shape)])
@@ -221,17 +215,13 @@ def _fit(spec: Specification) -> Midas:
         axis = [0.9, 1, 1.05, 2, 5, 12] if spec.weights == "beta" else [-40, -12, -4, 0, 4, 12]
         total = y.var() * len(y) or 1
         grid = sorted(product(axis, axis), key=lambda start: solve(np.array(start))[0])
-        searches = [
-            minimize(lambda s: solve(s)[0] / total, start, method="Nelder-Mead") for start in grid[:3]
-        ]
+        searches = [minimize(lambda s: solve(s)[0] / total, start, method="Nelder-Mead") for start in grid[:3]]
         shape = min(searches, key=lambda search: search.fun).x
     ssr, beta = solve(shape)
     directions = spec.curves(shape)
     coefficients = directions @ beta[fixed.shape[1] :]
     if curved:
-        directions = np.column_stack(
-            [directions, *((spec.curves(shape + 1e-6 * e) - directions) for e in np.eye(2))]
-        )
+        directions = np.column_stack([directions, *((spec.curves(shape + 1e-6 * e) - directions) for e in np.eye(2))])
     design = np.column_stack([fixed, window @ directions])
     norms = np.linalg.norm(design, axis=0).clip(1e-100)
     return Midas(

@@ -28,17 +28,13 @@ class MixedModel:
     converged: bool
 
 
-def fit_mixed(
-    x: list[np.ndarray], y: list[np.ndarray], random: int, equal_variances: bool = False
-) -> MixedModel:
+def fit_mixed(x: list[np.ndarray], y: list[np.ndarray], random: int, equal_variances: bool = False) -> MixedModel:
     """Fit one design and response a group. The first `random` columns have random effects."""
     size = np.sqrt((np.vstack(x) ** 2).mean(axis=0)).clip(1e-12)
     rows = [np.column_stack([design / size, response]) for design, response in zip(x, y, strict=True)]
     cross, n, p = np.array([r.T @ r for r in rows]), np.array([len(r) for r in rows]), len(size)
     if n.min() <= p or np.linalg.matrix_rank(cross.sum(axis=0)) <= p:
-        raise CannotFit(
-            "The mixed model needs more rows than terms in every group, and terms that vary apart."
-        )
+        raise CannotFit("The mixed model needs more rows than terms in every group, and terms that vary apart.")
     pooled = 1 / np.linalg.inv(cross.sum(axis=0))[p, p] / (n.sum() - p)
     lower, zc = np.tril_indices(random), cross[:, :random]
 
@@ -68,9 +64,7 @@ def fit_mixed(
     start = np.r_[0.3 * np.eye(random)[lower], np.zeros(1 if equal_variances else len(n))]
     bounds = [(None, None)] * len(lower[0]) + [(-12, 12)] * (len(start) - len(lower[0]))
     options = {"ftol": 1e-13, "maxiter": 2000, "maxcor": 30}
-    best = minimize(
-        lambda free: evaluate(free)[:2], start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
-    )
+    best = minimize(lambda free: evaluate(free)[:2], start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     deviance, gradient, (beta, covariance, effects, variance, root) = evaluate(best.x)
     log_likelihood = -(deviance + (n.sum() - p) * np.log(2 * np.pi)) / 2 - np.log(size).sum()
     return MixedModel(

@@ -58,9 +58,7 @@ class _Panel:
         own += np.exp(2 * p["noise"]) * self.noise[:, None, None] ** 2 * noise
         typical = np.median(self.noise)
         loadings = [
-            np.exp(p["shared slope"])
-            * through_x
-            @ np.linalg.cholesky(expit(p["shared persistence"]) ** apart),
+            np.exp(p["shared slope"]) * through_x @ np.linalg.cholesky(expit(p["shared persistence"]) ** apart),
             np.exp(p["indicator slopes"]) * self.slope * np.diff(self.z, axis=1),
             np.exp(p["drift"]) * self.slope * self.z[:, 1:],
             np.broadcast_to(np.exp(p["shared shock"]) * typical * np.eye(count), own.shape),
@@ -106,9 +104,7 @@ def _critical_value(panel: _Panel, free: np.ndarray, scales: np.ndarray, level: 
     for period in range(last, max(last - max(3, 40 // len(scales)), -1), -1):
         hidden = np.where(np.arange(count) <= period - (count - 1 - last), panel.growth, np.nan)
         mean, covariance = _Posterior(replace(panel, growth=hidden), free, scales).predict()
-        errors += list(
-            np.abs(panel.growth - mean)[:, period] / np.sqrt(np.abs(covariance[:, period, period]) + 1e-20)
-        )
+        errors += list(np.abs(panel.growth - mean)[:, period] / np.sqrt(np.abs(covariance[:, period, period]) + 1e-20))
     seen = int(np.isfinite(errors).sum())
     trust = seen / (seen + 20)
     return float(trust * np.nanquantile(errors, level) + (1 - trust) * stdtrit(max(seen, 4), 0.5 + level / 2))
@@ -145,36 +141,25 @@ def pooled_nowcast(
     if pd.isna(first) or first >= period.start_time:
         raise CannotFit(f"An indicator has no values before {period}.")
     periods = pd.period_range(max(pd.Period(first, period.freq), period - MOST_PERIODS), period)
-    means, doubts = zip(
-        *(period_means(table[levels.columns], periods) for table in indicators.values()), strict=True
-    )
+    means, doubts = zip(*(period_means(table[levels.columns], periods) for table in indicators.values()), strict=True)
     history = np.log(levels).reindex(pd.period_range(period - MOST_PERIODS - 12, period)).diff()
     usable = np.isfinite(means).all(axis=(0, 2)) & history.count().gt(0).to_numpy()
     history, z = history.loc[:, usable], np.stack(means, axis=2)[usable]
     growth = history.loc[periods[1:]].to_numpy().T
     if np.isfinite(growth).sum() < FEWEST_GROWTH_RATES:
-        raise CannotFit(
-            f"{period} needs {FEWEST_GROWTH_RATES} earlier growth rates that the indicators cover."
-        )
+        raise CannotFit(f"{period} needs {FEWEST_GROWTH_RATES} earlier growth rates that the indicators cover.")
     size = np.sqrt((z**2).mean(axis=(0, 1))) + 1e-12
-    noise = (
-        1.25
-        * (history - history.median()).abs().clip(upper=history.abs().quantile(0.9), axis=1).mean().to_numpy()
-    )
+    noise = 1.25 * (history - history.median()).abs().clip(upper=history.abs().quantile(0.9), axis=1).mean().to_numpy()
     moves = np.diff((z / size).mean(axis=2), axis=1)[np.isfinite(growth)]
     slope = np.nanmean(np.abs(growth)) / (np.abs(moves).mean() + 1e-6)
     panel = _Panel(growth, z / size, np.maximum(noise, 0.3 * np.median(noise) + 1e-6), slope)
 
     centre = np.array(list(PRIORS.values()))
     free, scales, counts = centre, np.ones(len(growth)), np.isfinite(growth).sum(axis=1)
-    firmness = max(
-        len(growth) / 3, 1
-    )  # places are not independent, so many of them must not swamp the priors
+    firmness = max(len(growth) / 3, 1)  # places are not independent, so many of them must not swamp the priors
     for _ in range(2):
         for _ in range(5):
-            scales = (SCALE_WEIGHT + scales * _Posterior(panel, free, scales).distances) / (
-                SCALE_WEIGHT + counts
-            )
+            scales = (SCALE_WEIGHT + scales * _Posterior(panel, free, scales).distances) / (SCALE_WEIGHT + counts)
         free = minimize(
             lambda f, s=scales: _Posterior(panel, f, s).deviance + firmness * np.sum((f - centre) ** 2),
             free,

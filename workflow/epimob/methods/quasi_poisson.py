@@ -67,20 +67,13 @@ def fit(design: Design) -> Fit:
         mean, count = np.exp(eta[used]), y[used]
         deviances = 2 * (count * np.log(np.maximum(count, 1e-300) / mean) - count + mean)
         deviance = deviances.sum()
-        if (
-            converged := abs(deviance - before[0]) < 1e-6 * (deviance + 1)
-            and abs(edf - before[1]) < 1e-4 * edf
-        ):
+        if converged := abs(deviance - before[0]) < 1e-6 * (deviance + 1) and abs(edf - before[1]) < 1e-4 * edf:
             break
     if n - edf < 5:
-        raise CannotFit(
-            f"{n} usable rows cannot support the model's {edf:.0f} parameters. Give a longer series."
-        )
+        raise CannotFit(f"{n} usable rows cannot support the model's {edf:.0f} parameters. Give a longer series.")
     scale = np.sum((count - mean) ** 2 / mean) / (n - edf) / (1 + max(np.mean(count / mean - 1), -0.9))
     by_day = np.bincount(np.nonzero(used)[1], deviances)
-    return Fit(
-        step.shared, step.covariance * scale, by_day, edf, scale, bool(converged), weights, response, penalty
-    )
+    return Fit(step.shared, step.covariance * scale, by_day, edf, scale, bool(converged), weights, response, penalty)
 
 
 def jackknife_covariances(design: Design, model: Fit, block_length: int) -> list[tuple[np.ndarray, int]]:
@@ -93,9 +86,7 @@ def jackknife_covariances(design: Design, model: Fit, block_length: int) -> list
     days = np.flatnonzero(design.used.any(axis=0))
     refits = []
     for block in np.array_split(days, min(max(len(days) // block_length, 6), len(days))):
-        part = Arrow.weigh(
-            design.x[:, block], design.basis[block], model.weights[:, block], model.response[:, block]
-        )
+        part = Arrow.weigh(design.x[:, block], design.basis[block], model.weights[:, block], model.response[:, block])
         refits.append((whole - part).solve(*model.penalty).shared)
     samples = [np.array(refits), *([whole.without_each_place(*model.penalty)] if len(design.y) >= 10 else [])]
     return [(np.cov(sample.T, ddof=0) * (len(sample) - 1), len(sample) - 1) for sample in samples]

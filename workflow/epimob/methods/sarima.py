@@ -62,20 +62,14 @@ class Sarima:
         if steps < 1:
             raise InputError("steps must be at least 1.")
         count = self._last_regressors.shape[1]
-        future = (
-            np.resize(self._last_regressors, (steps, count)) if regressors is None else _matrix(regressors)[0]
-        )
+        future = np.resize(self._last_regressors, (steps, count)) if regressors is None else _matrix(regressors)[0]
         if future.shape != (steps, count):
             raise InputError(f"The forecast needs {steps} rows of the model's {count} regressors.")
         w = self._next.tolist()
         while len(w) < steps:
             w.append(-self._ar[:0:-1] @ np.array(w[len(w) - len(self._ar) + 1 :]))
         delta = self._delta()
-        errors = (
-            lfilter([1], delta, w[:steps], zi=lfiltic([1], delta, self._errors[::-1]))[0]
-            if len(delta) > 1
-            else w
-        )
+        errors = lfilter([1], delta, w[:steps], zi=lfiltic([1], delta, self._errors[::-1]))[0] if len(delta) > 1 else w
         time = len(self._errors) + np.arange(1, steps + 1)
         trend = time if len(delta) > 1 else np.ones(steps)
         return errors[:steps] + np.column_stack([trend, future]) @ self.regression.to_numpy()
@@ -106,9 +100,7 @@ class _Problem:
     x: np.ndarray
     period: int
 
-    def fit(
-        self, terms: Terms, exact: bool, start: np.ndarray | None = None
-    ) -> tuple[float, np.ndarray, float]:
+    def fit(self, terms: Terms, exact: bool, start: np.ndarray | None = None) -> tuple[float, np.ndarray, float]:
         """AICc (infinite if a root is near the unit circle), parameters and mean square."""
         orders, x = np.array([*terms[:4], self.period]), self.x[0 if terms.constant else 1 :]
         n, size = len(self.y), sum(terms[:4]) + len(x) + 1
@@ -153,18 +145,14 @@ def auto_sarima(
     explained = np.column_stack([np.ones(len(x)), x[:, independent_columns(x)]])
     errors = values - explained @ np.linalg.lstsq(explained, values)[0]
     flat = errors.std() <= 1e-12 * np.abs(values).max()
-    d, seasonal_d = (
-        (order[1], seasonal_order[1]) if order else (0, 0) if flat else _differencing(errors, period)
-    )
+    d, seasonal_d = (order[1], seasonal_order[1]) if order else (0, 0) if flat else _differencing(errors, period)
 
     delta = _differences(d, seasonal_d, period)
     trend = np.arange(1.0, len(values) + 1) if len(delta) > 1 else np.ones(len(values))
     design = np.column_stack([trend, x])
     differenced = lfilter(delta, [1], np.column_stack([values, design]), axis=0)[len(delta) - 1 :]
     kept = [0, *(1 + j for j in independent_columns(differenced[:, 2:]))]
-    notes += [
-        f"Dropped regressor {n!r}: constant or duplicated." for j, n in enumerate(names, 1) if j not in kept
-    ]
+    notes += [f"Dropped regressor {n!r}: constant or duplicated." for j, n in enumerate(names, 1) if j not in kept]
     size = np.sqrt((differenced**2).mean(axis=0))
     size[0] = differenced[:, 0].std() if not flat and differenced[:, 0].std() > 1e-9 * size[0] else size[0]
     size[size == 0] = 1
@@ -176,9 +164,7 @@ def auto_sarima(
     elif flat:
         finalists = [Terms(0, 0, 0, 0, True)]
     elif engine == "pmdarima":
-        finalists = [
-            _pmdarima_terms(values / size[0], x[:, [j - 1 for j in kept[1:]]], d, seasonal_d, period)
-        ]
+        finalists = [_pmdarima_terms(values / size[0], x[:, [j - 1 for j in kept[1:]]], d, seasonal_d, period)]
     else:
         finalists = _search(problem, allow_constant=d + seasonal_d < 2)
     fits = {}

@@ -71,15 +71,11 @@ class Selection:
         mean = self.intercept + x @ self.coefficients["coefficient"].to_numpy()
         leverage = 1 / self.n + ((x - self._centre) @ self._inverse * (x - self._centre)).sum(axis=1)
         margin = stdtrit(freedom, 0.5 + level / 2) * self.rmse * np.sqrt((1 + leverage) * self.n / freedom)
-        return pd.DataFrame(
-            {"predicted": mean, "lower": mean - margin, "upper": mean + margin}, candidates.dates
-        )
+        return pd.DataFrame({"predicted": mean, "lower": mean - margin, "upper": mean + margin}, candidates.dates)
 
     def __repr__(self) -> str:
         if self.coefficients.empty:
-            return (
-                f"No model meets the constraints. The mean alone has RMSE {self.rmse:.4g} on {self.n} dates."
-            )
+            return f"No model meets the constraints. The mean alone has RMSE {self.rmse:.4g} on {self.n} dates."
         verdict = "meets" if self.feasible else "BREAKS"
         table = self.coefficients.to_string(index=False, float_format="{:.4g}".format)
         return f"RMSE {self.rmse:.4g} on {self.n} dates; {verdict} the p-value and VIF constraints\n{table}"
@@ -96,9 +92,7 @@ class Selector:
 
     def __post_init__(self) -> None:
         if self.method not in ("sfps", "sfps_bve", "search") or not 0 < self.alpha < 1 or self.vif_limit < 1:
-            raise InputError(
-                "method is 'sfps', 'sfps_bve' or 'search'; alpha is in (0, 1); vif_limit is at least 1."
-            )
+            raise InputError("method is 'sfps', 'sfps_bve' or 'search'; alpha is in (0, 1); vif_limit is at least 1.")
 
     def columns(self, candidates: Candidates) -> np.ndarray:
         """The positions of the chosen columns."""
@@ -118,9 +112,7 @@ class Selector:
         if self.method != "search" or not correlations[-1, -1]:
             return chosen
         rng, width = np.random.default_rng(0), len(candidates.variables)
-        starts = np.arange(width) * candidates.max_lag + rng.integers(
-            candidates.max_lag, size=(self.starts, width)
-        )
+        starts = np.arange(width) * candidates.max_lag + rng.integers(candidates.max_lag, size=(self.starts, width))
         starts[rng.random(starts.shape) < rng.random((self.starts, 1))] = -1
         starts[:3] = np.pad(chosen, (0, width - len(chosen)), constant_values=-1)
         return np.flatnonzero(subsets.descend(*problem, limit, starts))

@@ -55,9 +55,7 @@ def fit_sir(shares: np.ndarray, mobility: np.ndarray, week: int) -> tuple[float,
     def errors(free: np.ndarray) -> np.ndarray:
         return (curve(free)[: len(shares)] - shares) / size
 
-    grid = [
-        np.array([g, r, *[0.0] * bool(mobility.any())]) for g, r in product([-5, -3, -1, 1], [-2, 0, 1, 2, 5])
-    ]
+    grid = [np.array([g, r, *[0.0] * bool(mobility.any())]) for g, r in product([-5, -3, -1, 1], [-2, 0, 1, 2, 5])]
     starts = sorted(grid, key=lambda free: np.sum(errors(free) ** 2))[:STARTS]
     ends = [leastsq(errors, start, ftol=1e-7, maxfev=300, full_output=True)[0] for start in starts]
     best = min(ends, key=lambda free: np.sum(errors(free) ** 2))

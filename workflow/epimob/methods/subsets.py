@@ -13,6 +13,7 @@ from numba import njit
 
 compiled = njit(cache=True, error_model="numpy")
 TINY = 1e-10
+SLOTS = 16381  # for the hashes of models already met
 
 
 @compiled
@@ -92,7 +93,7 @@ def forward(correlations: np.ndarray, groups: np.ndarray, needed: np.ndarray, li
         worst, largest = -1, limit
         for j in _members(chosen):
             if -a[j, j] > largest * (1 + TINY):  # two columns alone tie: the first goes
-                worst, largest = j, -a[j, j]
+                worst, largest = int(j), float(-a[j, j])
         if worst < 0:
             return chosen
         _sweep(a, chosen, worst)
@@ -108,15 +109,13 @@ def descend(
     on log(1 − R²) + weight × excess. The weight grows, so it can cross models that break the
     constraints and still end on one that does not.
     """
-    best, least, visited = np.zeros(len(groups), np.bool_), 1.0, np.zeros(16381, np.int64)
+    best = np.zeros(len(groups), np.bool_)
+    least = 1.0
+    visited = np.zeros(SLOTS, np.int64)
     for number in range(len(starts)):
         a, chosen = correlations.copy(), np.zeros(len(groups), np.bool_)
         for j in starts[number]:
-            if (
-                j >= 0
-                and not chosen[j]
-                and _judge(a, _members(chosen), -1, j, groups, needed, limit)[0] < np.inf
-            ):
+            if j >= 0 and not chosen[j] and _judge(a, _members(chosen), -1, j, groups, needed, limit)[0] < np.inf:
                 _sweep(a, chosen, j)
         for stage in range(number % 3, 3):
             weight = (0.05, 0.5, 100.0)[stage]
@@ -126,10 +125,10 @@ def descend(
                 state = stage + 1
                 for j in members:
                     state = state * 1099511628211 + j + 1  # a hash, which may overflow
-                merged = visited[state % 16381] == state  # an earlier descent went on from here
+                merged = visited[state % SLOTS] == state  # an earlier descent went on from here
                 if merged:
                     break
-                visited[state % 16381] = state
+                visited[state % SLOTS] = state
                 for position in range(-1, len(members)):
                     drop = members[position] if position >= 0 else -1
                     for add in range(-1, len(groups)):

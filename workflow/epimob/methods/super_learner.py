@@ -25,7 +25,8 @@ class CrossFit:
 class SuperLearner:
     """A library and the folds that cross-fit it. Each row of `splits` labels every unit's fold.
 
-    Predictions are averaged over the splits, so that one unlucky split counts for less. No learner predicts a row that it was trained on, unless there is only one fold. The weights
+    Predictions are averaged over the splits, so that one unlucky split counts for less.
+    No learner predicts a row that it was trained on, unless there is only one fold. The weights
     minimise the loss of those held-out predictions (short stacking). With `nested`, each fold has
     weights of its own, from a cross-validation over the other folds: the same fits to within
     sampling noise, at three times the cost.
@@ -36,13 +37,9 @@ class SuperLearner:
     seed: int
     nested: bool = False
 
-    def cross_fit(
-        self, x: np.ndarray, y: np.ndarray, task: Task, also: Sequence[np.ndarray] = ()
-    ) -> CrossFit:
+    def cross_fit(self, x: np.ndarray, y: np.ndarray, task: Task, also: Sequence[np.ndarray] = ()) -> CrossFit:
         """Regress `y` on `x`. Row i of each matrix in `also` is predicted by row i's held-out fits."""
-        fits = [
-            self._one_split(np.tile(folds, len(y) // len(folds)), x, y, task, also) for folds in self.splits
-        ]
+        fits = [self._one_split(np.tile(folds, len(y) // len(folds)), x, y, task, also) for folds in self.splits]
         weights = {name: float(np.mean([fit.weights[name] for fit in fits])) for name in fits[0].weights}
         return CrossFit(np.mean([fit.predictions for fit in fits], axis=0), weights)
 

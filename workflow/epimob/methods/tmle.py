@@ -167,7 +167,8 @@ def shift_effects(
     `cluster` names a column whose groups are not independent. `learners` holds names from the
     library and scikit-learn estimators; `outcome_learners` and `ratio_learners` replace it for
     one model. `folds` is a label for each row of `data`, or a count to draw `repeats` times; 1
-    turns cross-fitting off. `nested` gives each fold its own learner weights. Ratios are capped at their `trim` quantile.
+    turns cross-fitting off. `nested` gives each fold its own learner weights. Ratios are capped at
+    their `trim` quantile.
     """
     confounders = [confounders] if isinstance(confounders, str) else list(confounders)
     used = [exposure, outcome, *confounders]
@@ -220,9 +221,7 @@ def shift_effects(
 
 def largest_supported(effects: Sequence[ShiftEffect]) -> int | None:
     """The paper's rule: of effects listed from the smallest shift up, the last with all ratios under 10."""
-    passing = [
-        i for i, e in enumerate(effects) if e.support.supported and e.support.max_ratio < PAPER_RATIO_LIMIT
-    ]
+    passing = [i for i, e in enumerate(effects) if e.support.supported and e.support.max_ratio < PAPER_RATIO_LIMIT]
     return max(passing, default=None)
 
 

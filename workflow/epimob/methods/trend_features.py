@@ -83,10 +83,7 @@ def features(history: History) -> Features:
         expected = _lag(pattern - pattern_mean, 7)
         excess, trust = ratios - expected, np.exp(expected) / (_lag(noise, 7) + 0.1) ** 2
         own["median excess"] = _trailing(excess, 7, np.median)
-        own |= {
-            f"excess {k}": _trailing(trust * excess.clip(-0.6, 0.6), k) / _trailing(trust, k)
-            for k in (1, 3, 7)
-        }
+        own |= {f"excess {k}": _trailing(trust * excess.clip(-0.6, 0.6), k) / _trailing(trust, k) for k in (1, 3, 7)}
         own["steady growth"] = own["growth 0"] + own["median excess"] - _lag(own["median excess"], 7)
     own = {name: values.clip(-0.7, 0.7) for name, values in own.items()}
     pooled = {f"pooled {name}": _pooled(values, present) for name, values in own.items()}
@@ -106,12 +103,8 @@ def features(history: History) -> Features:
         "noise": _trailing(noise, week),
     }
     if len(y) * 7 / week > 2 * YEAR:
-        season = np.broadcast_to(
-            history.observed.index.day_of_year.to_numpy()[:, None] * 2 * np.pi / YEAR, y.shape
-        )
+        season = np.broadcast_to(history.observed.index.day_of_year.to_numpy()[:, None] * 2 * np.pi / YEAR, y.shape)
         trees |= {"season sine": np.sin(season), "season cosine": np.cos(season)}
     unused = ("pooled growth 2", "pooled growth 4", "pooled excess 1")
     linear = own | {name: values for name, values in pooled.items() if name not in unused}
-    return Features(
-        level, offset, pattern, pattern_mean, (ratios - pattern).clip(-0.7, 0.7), noise, linear, trees
-    )
+    return Features(level, offset, pattern, pattern_mean, (ratios - pattern).clip(-0.7, 0.7), noise, linear, trees)

@@ -19,9 +19,7 @@ def _imports(path: Path) -> frozenset[Path]:
     """The package's modules that a file imports, at its top or within a function."""
     found = _IMPORT.findall(path.read_text(encoding="utf-8")) if path.suffix == ".py" else []
     names = [
-        name
-        for parent, items in found
-        for name in (parent, *(f"{parent}.{n}" for n in re.findall(r"\w+", items)))
+        name for parent, items in found for name in (parent, *(f"{parent}.{n}" for n in re.findall(r"\w+", items)))
     ]
     return frozenset(_path(name) for name in names if name and _path(name).is_file())
 

@@ -2,7 +2,8 @@
 
 import fcntl
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,9 +12,19 @@ import yaml
 from epimob.errors import InputError
 from epimob.paths import PROJECT
 from epimob.pipeline.run import Run
+from epimob.settings.run import validated
 
 PAPERS_CONFIG = PROJECT / "config" / "config.yaml"
 _held: list[IO[str]] = []
+
+
+@contextmanager
+def _without_traceback() -> Iterator[None]:
+    """Snakemake would print a refusal under the Snakefile's own stack."""
+    try:
+        yield
+    except InputError as error:
+        raise SystemExit(f"Error: {error}") from None
 
 
 def config_file(given: Sequence[str | Path]) -> str:
@@ -24,16 +35,24 @@ def config_file(given: Sequence[str | Path]) -> str:
     return "config/config.yaml" if path == PAPERS_CONFIG else Path(os.path.relpath(path)).as_posix()
 
 
+@_without_traceback()
 def require_name(config: Mapping[str, Any], given: Sequence[str | Path]) -> None:
     """A config file of the user's must name its own run."""
     own = [path for path in given if Path(path).resolve() != PAPERS_CONFIG]
     if own and config.get("name", "papers") == "papers":
-        raise InputError(
-            f"{own[0]} must give a `name` other than 'papers'. Its results go to results/<name>/."
-        )
+        raise InputError(f"{own[0]} must give a `name` other than 'papers'. Its results go to results/<name>/.")
 
 
-def check(run: Run, given: Sequence[str | Path]) -> None:
+@_without_traceback()
+def checked_run(config: Mapping[str, Any], given: Sequence[str | Path], main_process: bool) -> Run:
+    """The validated run. A cluster job skips the checks of its files, which the main process made."""
+    run = Run(validated(config))
+    if main_process:
+        _check_files(run, given)
+    return run
+
+
+def _check_files(run: Run, given: Sequence[str | Path]) -> None:
     config, hub = run.config, run.config.hub
     inputs = [spec.file for spec in (*config.series, *filter(None, [config.places]))]
     inputs += [hub.tasks, hub.target_data, *hub.rivals] if hub else []
@@ -45,15 +64,14 @@ def check(run: Run, given: Sequence[str | Path]) -> None:
         if not path.is_file() and not (config.simulate and path.parent == Path(run.simulated).resolve()):
             raise InputError(f"There is no file {name}. Paths start from {Path.cwd()}.")
     record = Path(run.results, "run.yaml")
-    if record.is_file() and (owner := yaml.safe_load(record.read_bytes())["config_file"]) != config_file(
-        given
-    ):
+    if record.is_file() and (owner := yaml.safe_load(record.read_bytes())["config_file"]) != config_file(given):
         raise InputError(
             f"{run.results}/ holds the run of {owner}, not of {config_file(given)}. "
             "Give this config another `name`, or delete that folder."
         )
 
 
+@_without_traceback()
 def lock(run: Run) -> None:
     """Hold the run until this process ends. Unlike a lock file, this cannot outlive a killed run."""
     Path(run.work).mkdir(parents=True, exist_ok=True)
@@ -61,6 +79,4 @@ def lock(run: Run) -> None:
     try:
         fcntl.lockf(_held[-1], fcntl.LOCK_EX | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):
-        raise InputError(
-            f"Another Snakemake is already running {run.config.name!r} in this folder."
-        ) from None
+        raise InputError(f"Another Snakemake is already running {run.config.name!r} in this folder.") from None

@@ -13,13 +13,17 @@ from epimob.errors import InputError
 
 
 @contextmanager
-def logged(snakemake: Any) -> Iterator[None]:
-    """Send warnings to the job's log. A failure shows its cause and the log's path, and no traceback."""
+def logged(script: dict[str, Any]) -> Iterator[Any]:
+    """Yield the job that Snakemake put among a script's globals, and send its warnings to its log.
+
+    A failure shows its cause and the log's path, and no traceback.
+    """
+    snakemake = script["snakemake"]
     log = Path(snakemake.log[0])
     try:
         logging.basicConfig(filename=log, filemode="w", encoding="utf-8")
         logging.captureWarnings(True)
-        yield
+        yield snakemake
     except Exception as error:
         cause = str(error) if isinstance(error, InputError | OSError) else f"A fault in epimob: {error!r}"
         print(f"\nError: {cause}\nLog: {log}\n", file=sys.stderr)

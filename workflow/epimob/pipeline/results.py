@@ -97,9 +97,7 @@ def stale(folder: Path, current: Mapping[str, str]) -> list[str]:
     """Why the tables in a study's folder are not what the current code and settings made, if they are not."""
     made = json.loads((folder / "provenance.json").read_text(encoding="utf-8"))
     reasons = [
-        f"{folder.name}: the tables were made with other {part}."
-        for part in current
-        if made[part] != current[part]
+        f"{folder.name}: the tables were made with other {part}." for part in current if made[part] != current[part]
     ]
     changed = [name for name, checksum in made["tables"].items() if sha256(folder / name)[:16] != checksum]
     return reasons + [f"{folder.name}/{name} has changed since it was computed." for name in changed]

@@ -57,19 +57,13 @@ class Run:
     def series_of(self, study: str) -> dict[str, SeriesFile]:
         """The files that may hold a variable of the study."""
         wanted = self.study(study).variables()
-        return {
-            n: s
-            for n, s in self.series.items()
-            if wanted is None or not s.variables or wanted & set(s.variables)
-        }
+        return {n: s for n, s in self.series.items() if wanted is None or not s.variables or wanted & set(s.variables)}
 
     def clean(self, study: str) -> list[str]:
         """The study's clean datasets. The user's come last, so they win."""
         folders = [f"sources/{name}" for name in self.study(study).sources]
         folders += ["hub"] * bool(self.config.hub and study == "forecast")
-        folders += [f"series/{name}" for name in self.series_of(study)] + ["places"] * bool(
-            self.config.places
-        )
+        folders += [f"series/{name}" for name in self.series_of(study)] + ["places"] * bool(self.config.places)
         return [f"{self.work}/clean/{folder}" for folder in folders]
 
     def downloads(self, *datasets: str) -> list[str]:

@@ -29,8 +29,7 @@ def compare(committed: pd.DataFrame, fresh: pd.DataFrame, tolerance: float) -> f
         return 1.0
     keys = label_columns(committed)
     old, new = (
-        t.set_index([*keys, t.groupby(keys, dropna=False).cumcount()]) if keys else t
-        for t in (committed, fresh)
+        t.set_index([*keys, t.groupby(keys, dropna=False).cumcount()]) if keys else t for t in (committed, fresh)
     )
     old, new = old.assign(present=True).align(new.assign(present=True))
     numbers = old.select_dtypes("number").columns.intersection(new.select_dtypes("number").columns)
@@ -56,7 +55,8 @@ def verify(committed: Path, fresh: Path) -> bool:
         share = compare(tables[0], tables[1], tolerance) if len(tables) == 2 else 0.0
         passed &= share >= needed
         print(
-            f"{'ok' if share >= needed else 'DIFFERS':8}{name}: {share:.1%} within {tolerance} of the spread; {needed:.0%} needed"
+            f"{'ok' if share >= needed else 'DIFFERS':8}{name}: {share:.1%} within {tolerance} of the spread;"
+            f" {needed:.0%} needed"
         )
     print(
         f"{identical} of {len(paths)} tables are identical, and {'all' if passed else 'NOT all'} are within tolerance."

@@ -46,7 +46,9 @@ CAPTIONS = {
         "midas": "The paper's MIDAS regression, its projections, and what happened.",
     },
     "policy": {
-        "estimates_corrected": "The effect of each shift on the later outcome, week by week, with errors clustered if set.",
+        "estimates_corrected": (
+            "The effect of each shift on the later outcome, week by week, with errors clustered if set."
+        ),
         "estimates_published": "The same estimates with places taken as independent, as in the paper.",
         "distributions": "Each exposure across places, week by week.",
         "shifts": "What the primary shift does to each exposure's distribution.",

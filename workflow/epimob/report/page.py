@@ -77,14 +77,10 @@ def content(results: Path, studies: dict[str, Tables], checks: Tables) -> dict[s
     """What both templates show. `checks` may hold the claims, the projections and the simulated truth."""
     return {
         "name": results.name,
-        "sections": [
-            Section.of(name, tables, results / name / "figures") for name, tables in studies.items()
-        ],
+        "sections": [Section.of(name, tables, results / name / "figures") for name, tables in studies.items()],
         "verdicts": tally(checks["claims"]) if "claims" in checks else "",
         "checks": [
-            Table.of(
-                CHECKS[name], f"{name}.csv", table.drop(columns=["rule", "data"], errors="ignore"), most=200
-            )
+            Table.of(CHECKS[name], f"{name}.csv", table.drop(columns=["rule", "data"], errors="ignore"), most=200)
             for name, table in checks.items()
         ],
     }

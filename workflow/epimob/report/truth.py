@@ -25,12 +25,7 @@ def _rows(studies: dict[str, Tables], true_factor: pd.DataFrame) -> Iterator[Row
             ):
                 yield "drivers", f"{quantity} of {name}", truth, estimate
     if "mobility_index" in studies:
-        curve = (
-            studies["mobility_index"]["cumulative"]
-            .query("exposure == 'index'")
-            .groupby("value")["log_rr"]
-            .mean()
-        )
+        curve = studies["mobility_index"]["cumulative"].query("exposure == 'index'").groupby("value")["log_rr"].mean()
         for value in (-2, -1, 1, 2):
             yield (
                 "mobility_index",

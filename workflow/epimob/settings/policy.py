@@ -124,10 +124,6 @@ class Policy(Study):
         )
 
     def variables(self) -> set[str]:
-        others = [
-            self.under(analysis) for analysis in (*self.comparisons.values(), *self.sensitivity.values())
-        ]
-        named = {
-            name for each in (self, *others) for name in (each.outcome, *each.exposures, *each.confounders)
-        }
+        others = [self.under(analysis) for analysis in (*self.comparisons.values(), *self.sensitivity.values())]
+        named = {name for each in (self, *others) for name in (each.outcome, *each.exposures, *each.confounders)}
         return {*named, *self.candidates}

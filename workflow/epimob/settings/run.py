@@ -67,13 +67,9 @@ class Config(Section):
             raise ValueError(f"no study is set. Add a section for one of {listing(STUDIES)}")
         for name, study in self.studies.items():
             if unknown := [source for source in study.sources if source not in DATASETS]:
-                raise ValueError(
-                    f"{name}.sources has no {listing(unknown)}. Choose from {listing(DATASETS, 99)}"
-                )
+                raise ValueError(f"{name}.sources has no {listing(unknown)}. Choose from {listing(DATASETS, 99)}")
             if not (study.sources or self.series or self.hub):
-                raise ValueError(
-                    f"{name} has no data. List your files under `series`, or datasets under `sources`"
-                )
+                raise ValueError(f"{name} has no data. List your files under `series`, or datasets under `sources`")
         return self
 
 
@@ -91,6 +87,4 @@ def validated(config: Mapping[str, Any]) -> Config:
                 others = [key for key in near if key != problem["loc"][-1]]
                 message = "unknown key" + (f"; did you mean {others[0]!r}?" if others else "")
             lines.append(f"  {'.'.join(map(str, problem['loc'])) or 'config'}: {message}")
-        raise InputError(
-            "\n".join(["The config is not valid (config/README.md lists every key):", *lines])
-        ) from None
+        raise InputError("\n".join(["The config is not valid (config/README.md lists every key):", *lines])) from None

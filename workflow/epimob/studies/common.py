@@ -44,9 +44,7 @@ class Plan:
         for job in self.jobs:
             spec = {"unit": job.unit, "settings": job.settings.model_dump(mode="json")}
             jobs.setdefault(job.kind, {})[slug(job.unit)] = spec
-        return json.dumps(
-            {"settings": self.settings.model_dump(mode="json"), "remarks": self.remarks, "jobs": jobs}
-        )
+        return json.dumps({"settings": self.settings.model_dump(mode="json"), "remarks": self.remarks, "jobs": jobs})
 
 
 class Collector:
@@ -82,21 +80,17 @@ def window(
     first, last = (day.date() for day in data.span(variable))
     chosen = max(start or first, first), min(end or last, last)
     if chosen[0] > chosen[1]:
-        raise InputError(
-            f"{section}: `start` and `end` leave no dates. {variable!r} runs from {first} to {last}."
-        )
+        raise InputError(f"{section}: `start` and `end` leave no dates. {variable!r} runs from {first} to {last}.")
     return chosen
 
 
 def between(table: pd.DataFrame, start: datetime.date | None, end: datetime.date | None) -> pd.DataFrame:
-    return table.loc[start and pd.Timestamp(start) : end and pd.Timestamp(end)]  # type: ignore[misc]
+    return table.loc[start and pd.Timestamp(start) : end and pd.Timestamp(end)]
 
 
 def require_step(data: Data, variable: str, steps: tuple[str, ...], setting: str) -> None:
     if (step := data.variable(variable).step) not in steps:
-        raise InputError(
-            f"{setting}: {variable!r} has one value a {step}, and needs one a {' or '.join(steps)}."
-        )
+        raise InputError(f"{setting}: {variable!r} has one value a {step}, and needs one a {' or '.join(steps)}.")
 
 
 def long(wide: pd.DataFrame, name: str) -> pd.DataFrame:
@@ -116,9 +110,7 @@ def matched(data: Data, places: list[str], variables: list[str], like: str, rema
                 "Use the same codes, or give each place its `region` in the places table."
             )
         if absent := [place for place in places if not present[place]]:
-            remarks.append(
-                f"{name} has no values for {len(absent)} of {len(places)} places: {listing(absent)}."
-            )
+            remarks.append(f"{name} has no values for {len(absent)} of {len(places)} places: {listing(absent)}.")
         kept = [place for place in kept if present[place]]
     return kept
 

@@ -54,9 +54,7 @@ def her_models(her_study: list[Path]) -> Clean:
     )
     series, places = [], []
     for position in range(0, len(tables), 2):
-        index, single = (
-            t.assign(place=t["fips"], date=_days(t["date"])) for t in tables[position : position + 2]
-        )
+        index, single = (t.assign(place=t["fips"], date=_days(t["date"])) for t in tables[position : position + 2])
         stored = index.set_index(["place", "date"])[["daily_count", "SDmetricScaled"]]
         stored = stored.set_axis(["stored_cases", "stored_index"], axis=1)
         stored["stored_single"] = single.set_index(["place", "date"])["SDmetricScaled"]
@@ -65,10 +63,7 @@ def her_models(her_study: list[Path]) -> Clean:
         series.append(stored.join(mended.set_axis(["mended_index", "mended_single"], axis=1)))
 
         state, first = index["state_code"].iloc[0], index.groupby("place").first()
-        signs = {
-            codes[state, one["county"].iloc[0]]: np.sign(one["PC1_loading"].sum())
-            for one in loadings[position]
-        }
+        signs = {codes[state, one["county"].iloc[0]]: np.sign(one["PC1_loading"].sum()) for one in loadings[position]}
         shares = {codes[state, one["county"][0]]: one["pve_pc1"][0] for one in explained[position]}
         attributes = {
             "stored_population": first["population"],
@@ -115,9 +110,7 @@ def nugent_transit(files: list[Path]) -> Clean:
     for rows, sunday, result in zip(results["data"], sundays, results.itertuples(), strict=True):
         place = census.fips(rows["fips"])
         parts.append(pd.DataFrame({"place": place, "date": sunday, "transit": rows[result.exposure]}))
-        parts.append(
-            pd.DataFrame({"place": place, "date": sunday + 14 * ONE_DAY, "stored_rate": rows[result.outcome]})
-        )
+        parts.append(pd.DataFrame({"place": place, "date": sunday + 14 * ONE_DAY, "stored_rate": rows[result.outcome]}))
     variables = {
         "transit": Variable("change", "week", baseline=100, days_after=6),
         "stored_rate": Variable("rate", "week", days_after=6),

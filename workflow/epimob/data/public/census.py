@@ -43,9 +43,7 @@ def populations(files: list[Path]) -> tuple[pd.DataFrame, pd.DataFrame]:
     states = table[table["location"].str.fullmatch(r"\d\d")].rename(
         columns={"abbreviation": "place", "location": "code"}
     )
-    counties = (
-        table[table["location"].str.len() == 5].rename(columns={"location": "place"}).sort_values("place")
-    )
+    counties = table[table["location"].str.len() == 5].rename(columns={"location": "place"}).sort_values("place")
     of_county = states.set_index("code").loc[counties["place"].str[:2]]
     counties = counties.assign(region=of_county["place"].to_numpy(), state=of_county["name"].to_numpy())
     return states, counties[["place", "name", "region", "state", "population"]].reset_index(drop=True)
@@ -67,9 +65,7 @@ def metro_members(files: list[Path]) -> pd.DataFrame:
 
 
 def counties(population: list[Path], svi: list[Path]) -> Clean:
-    table = pd.read_csv(
-        svi[0], usecols=["FIPS", "EP_POV", "EP_CROWD", "AREA_SQMI", "RPL_THEMES"], na_values=[-999]
-    )
+    table = pd.read_csv(svi[0], usecols=["FIPS", "EP_POV", "EP_CROWD", "AREA_SQMI", "RPL_THEMES"], na_values=[-999])
     places = populations(population)[1].drop(columns="state")
     table = table.set_index(fips(table["FIPS"])).reindex(places["place"]).reset_index(drop=True)
     density = places["population"] / (table["AREA_SQMI"] * KM2_PER_SQUARE_MILE)
@@ -80,9 +76,7 @@ def counties(population: list[Path], svi: list[Path]) -> Clean:
         crowding=table["EP_CROWD"] / 100,
         vulnerability=table["RPL_THEMES"],
     )
-    return Clean(
-        places=places, notes={"poverty is missing in the source": int(places["poverty"].isna().sum())}
-    )
+    return Clean(places=places, notes={"poverty is missing in the source": int(places["poverty"].isna().sum())})
 
 
 def covariates(population: list[Path], health_rankings: list[Path], election: list[Path]) -> Clean:
@@ -90,9 +84,7 @@ def covariates(population: list[Path], health_rankings: list[Path], election: li
 
     # The copy's own county codes go wrong at row 77. Its rows are in the order of the sorted codes.
     (health,) = pyreadr.read_r(health_rankings[0]).values()
-    columns = {
-        name: health[f"measure_{number}_value"].to_numpy(float) for name, number in HEALTH_MEASURES.items()
-    }
+    columns = {name: health[f"measure_{number}_value"].to_numpy(float) for name, number in HEALTH_MEASURES.items()}
     places = pd.DataFrame({"place": populations(population)[1]["place"], **columns})
     places["log_income"] = np.log(places.pop("median_income"))
     votes = pd.read_csv(election[0])
@@ -109,8 +101,6 @@ def shapes(county_shapes: list[Path]) -> Clean:
     rows = []
     for feature in json.loads(county_shapes[0].read_text(encoding="utf-8"))["features"]:
         geometry = feature["geometry"]
-        polygons = (
-            geometry["coordinates"] if geometry["type"] == "MultiPolygon" else [geometry["coordinates"]]
-        )
+        polygons = geometry["coordinates"] if geometry["type"] == "MultiPolygon" else [geometry["coordinates"]]
         rows += [(RENAMED.get(feature["id"], feature["id"]), *np.array(polygon[0]).T) for polygon in polygons]
     return Clean(extras={"shapes": pd.DataFrame(rows, columns=["place", "longitude", "latitude"])})

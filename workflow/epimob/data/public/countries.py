@@ -24,12 +24,8 @@ def production(industrial_production: list[Path], google_world_weekly_mean: list
     table.index = pd.to_datetime(table.index, format="%YM%m").rename("date")
     codes = table.columns.to_series().replace(SPELLINGS).map(google.country_codes(google_world_weekly_mean))
     series = table.loc[:, codes.notna()].rename(columns=codes).rename_axis(columns="place").stack()
-    notes = {
-        "dropped: an aggregate, or a country without mobility": int(table.loc[:, codes.isna()].count().sum())
-    }
-    return Clean(
-        series.rename("production").reset_index(), {"production": Variable("level", "month")}, notes=notes
-    )
+    notes = {"dropped: an aggregate, or a country without mobility": int(table.loc[:, codes.isna()].count().sum())}
+    return Clean(series.rename("production").reset_index(), {"production": Variable("level", "month")}, notes=notes)
 
 
 def weather(waqi: list[Path], openaq: list[Path], dayton: list[Path], chile: list[Path]) -> Clean:
@@ -50,9 +46,7 @@ def weather(waqi: list[Path], openaq: list[Path], dayton: list[Path], chile: lis
     return Clean(pd.DataFrame(columns).reset_index(), dict.fromkeys(columns, Variable("level")), notes=notes)
 
 
-def _readings(
-    place: pd.Series | str, station: pd.Series | str, date: pd.Series, value: pd.Series
-) -> pd.DataFrame:
+def _readings(place: pd.Series | str, station: pd.Series | str, date: pd.Series, value: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({"place": place, "station": station, "date": date, "value": value})
 
 
@@ -63,11 +57,7 @@ def _dates(year: pd.Series, month: pd.Series, day: pd.Series) -> pd.Series:
 def _waqi(file: Path) -> pd.DataFrame:
     table = pd.read_csv(file)
     table = table[(table["Specie"] == "pm25") & table["Country"].isin(["BR", "CO"])]
-    date = (
-        _dates(table["Year"], table["Month"], table["Date"])
-        if "Year" in table
-        else pd.to_datetime(table["Date"])
-    )
+    date = _dates(table["Year"], table["Month"], table["Date"]) if "Year" in table else pd.to_datetime(table["Date"])
     return _readings(table["Country"].map({"BR": "BRA", "CO": "COL"}), table["City"], date, table["median"])
 
 

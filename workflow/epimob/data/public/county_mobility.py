@@ -45,9 +45,7 @@ def placeiq(files: list[Path]) -> Clean:
 def facebook_places(rows: pd.DataFrame) -> pd.DataFrame:
     """Movement Range rows with a place and a date. US counties have their codes; elsewhere, GADM's ids."""
     county = census.fips(rows["polygon_id"].where(rows["polygon_source"] == "FIPS"))
-    return rows.assign(place=county.fillna(rows["polygon_id"]), date=rows["ds"]).rename(
-        columns=FACEBOOK_COLUMNS
-    )
+    return rows.assign(place=county.fillna(rows["polygon_id"]), date=rows["ds"]).rename(columns=FACEBOOK_COLUMNS)
 
 
 def facebook(files: list[Path]) -> Clean:

@@ -20,9 +20,7 @@ CATEGORIES = {
     "residential": "residential",
 }
 COLUMNS = {f"{category}_percent_change_from_baseline": name for category, name in CATEGORIES.items()}
-VARIABLES = {
-    name: Variable("change", baseline=100, stay_home=name == "residential") for name in COLUMNS.values()
-}
+VARIABLES = {name: Variable("change", baseline=100, stay_home=name == "residential") for name in COLUMNS.values()}
 KANSAS_CITY = "37"  # its cases cannot be assigned to a county
 SPELLINGS = {
     "The Bahamas": "Bahamas",
@@ -76,9 +74,7 @@ def us_counties(google_us_2020: list[Path]) -> Clean:
 
 def country_codes(google_world_weekly_mean: list[Path]) -> pd.Series:
     """Three-letter codes by country name."""
-    return (
-        pd.read_csv(google_world_weekly_mean[0], usecols=["Entity", "Code"]).groupby("Entity")["Code"].first()
-    )
+    return pd.read_csv(google_world_weekly_mean[0], usecols=["Entity", "Code"]).groupby("Entity")["Code"].first()
 
 
 def _country_places(codes: pd.Series) -> pd.DataFrame:
@@ -110,9 +106,7 @@ def city_list(google_cities: list[Path]) -> pd.DataFrame:
 
 
 def cities(google_cities: list[Path]) -> Clean:
-    table = pd.read_csv(
-        next(f for f in google_cities if "Daily" in f.name), dtype={"cityid": str}, na_values=["."]
-    )
+    table = pd.read_csv(next(f for f in google_cities if "Daily" in f.name), dtype={"cityid": str}, na_values=["."])
     series = pd.DataFrame({name: 100 * table[f"gps_{category}"] for category, name in CATEGORIES.items()})
     series = series.assign(place=table["cityid"], date=pd.to_datetime(table[["year", "month", "day"]]))
     apart = series["place"] == KANSAS_CITY

@@ -20,9 +20,7 @@ def covid_hub(files: list[Path], metro_counties: list[Path]) -> Clean:
         table = pd.read_csv(file, index_col=0, converters={0: str})[["actual_cases", *MODELS]]
         lacking += int((~metros.index.isin(table.dropna().index)).sum())
         sums = table.dropna().groupby(metros).sum().rename_axis("place").reset_index()
-        long = sums.melt(["place", "actual_cases"], var_name="model").rename(
-            columns={"actual_cases": "actual"}
-        )
+        long = sums.melt(["place", "actual_cases"], var_name="model").rename(columns={"actual_cases": "actual"})
         parts.append(long.assign(origin=pd.Timestamp(monday) - pd.Timedelta(days=2), end=pd.Timestamp(end)))
     return Clean(extras={"totals": pd.concat(parts)}, notes={"a metro county without a forecast": lacking})
 

@@ -20,9 +20,7 @@ CITIES = {
 def totals(files: list[Path]) -> pd.DataFrame:
     """Cumulative counts by place and date. The place is a county code, one of `CITIES`, or missing."""
     columns = ["date", "county", "fips", *COUNTS]
-    table = pd.concat(
-        [pd.read_csv(file, usecols=columns, dtype={"fips": str}) for file in files], ignore_index=True
-    )
+    table = pd.concat([pd.read_csv(file, usecols=columns, dtype={"fips": str}) for file in files], ignore_index=True)
     return coded(table.assign(date=pd.to_datetime(table["date"], format="%Y-%m-%d")))
 
 
@@ -41,14 +39,10 @@ def new_counts(table: pd.DataFrame, groups: dict[str, str] | None = None) -> Cle
     columns = {}
     for name in COUNTS:
         wide = table.pivot(index="date", columns="place", values=name).reindex(days)
-        notes[f"{name}: a missing day carries the last total"] = int(
-            (wide.isna() & wide.ffill().notna()).sum().sum()
-        )
+        notes[f"{name}: a missing day carries the last total"] = int((wide.isna() & wide.ffill().notna()).sum().sum())
         wide = wide.ffill().fillna(0).loc[:, wide.notna().any()]
         columns[name] = (
-            (wide if groups is None else wide.T.groupby(groups).sum().T)
-            .rename_axis(columns="place")
-            .unstack()
+            (wide if groups is None else wide.T.groupby(groups).sum().T).rename_axis(columns="place").unstack()
         )
     series = differenced(pd.DataFrame(columns).reset_index(), COUNTS, notes, from_zero=True)
     return Clean(series, dict(VARIABLES), notes=notes)
@@ -59,9 +53,7 @@ def by_county(table: pd.DataFrame) -> Clean:
     shared = [code for city in table["place"].unique() if city in CITIES for code in (city, *CITIES[city][1])]
     apart = table["place"].isin(shared)
     clean = new_counts(table[~apart])
-    clean.notes["dropped: New York City, Kansas City and Joplin, and the counties that they overlap"] = int(
-        apart.sum()
-    )
+    clean.notes["dropped: New York City, Kansas City and Joplin, and the counties that they overlap"] = int(apart.sum())
     return clean
 
 
@@ -94,18 +86,14 @@ def metros(
 def cities(nyt_counties: list[Path], google_cities: list[Path], population: list[Path]) -> Clean:
     """Each city's county, found by state and population."""
     places = google.city_list(google_cities)
-    matched = places.merge(
-        census.populations(population)[1], on=["region", "population"], suffixes=("", "_county")
-    )
+    matched = places.merge(census.populations(population)[1], on=["region", "population"], suffixes=("", "_county"))
     groups = dict(zip(matched["place_county"].replace({"24005": "24510"}), matched["place"], strict=True))
     clean = new_counts(totals(nyt_counties), groups | {"New York City": "2"})
     return _with_death_rate(clean, "")
 
 
 def _states(files: list[Path]) -> pd.DataFrame:
-    table = pd.read_csv(
-        files[0], usecols=["date", "fips", *COUNTS], dtype={"fips": str}, parse_dates=["date"]
-    )
+    table = pd.read_csv(files[0], usecols=["date", "fips", *COUNTS], dtype={"fips": str}, parse_dates=["date"])
     return table.rename(columns={"fips": "place"})
 
 

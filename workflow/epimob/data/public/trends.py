@@ -16,9 +16,7 @@ def national(trends_mask_sanitizer: list[Path], trends_disinfectant: list[Path])
     table = table[(table["geo"] == "US") & table["date"].between("2020-01-01", "2020-06-30")]
     hits = table.assign(hits=table["hits"].replace("<1", UNDER_ONE).astype(float))
     series = hits.pivot_table(index="date", columns="keyword", values="hits")
-    series["disinfectant"] = pd.read_csv(trends_disinfectant[0], index_col="date", parse_dates=True)[
-        "disinfectants"
-    ]
+    series["disinfectant"] = pd.read_csv(trends_disinfectant[0], index_col="date", parse_dates=True)["disinfectants"]
     variables = dict.fromkeys(["mask", "sanitizer", "disinfectant"], Variable("level"))
     notes = {f"'<1' read as {UNDER_ONE}": int((table["hits"] == "<1").sum())}
     return Clean(series.reset_index().assign(place=EVERYWHERE), variables, notes=notes)

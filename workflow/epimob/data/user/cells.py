@@ -9,6 +9,7 @@ import pandas as pd
 
 from epimob.data.codes import key
 from epimob.data.user.sheet import Sheet
+from epimob.settings.base import plain_name
 from epimob.settings.inputs import File
 
 MISSING = {"", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", ".", ".."}
@@ -23,9 +24,7 @@ def _tidied(sheet: Sheet, header: str, spec: File) -> pd.Series:
     """The text cells without spaces, units of per cent and accountants' signs. Missing and typed cells are empty."""
     column = sheet[header]
     if not isinstance(column.dtype, pd.StringDtype):
-        column = column.astype(object).map(
-            lambda cell: "" if _is_number(cell) or pd.isna(cell) else str(cell)
-        )
+        column = column.astype(object).map(lambda cell: "" if _is_number(cell) or pd.isna(cell) else str(cell))
     text = column.astype("str").fillna("").str.normalize("NFKC").str.strip().str.lower()
     text = text.mask(text.isin(MISSING | {word.strip().lower() for word in spec.missing}), "")
     for pattern, replacement in [
@@ -45,9 +44,7 @@ def _is_number(cell: object) -> bool:
 def holds_numbers(sheet: Sheet, header: str, spec: File) -> bool:
     """Whether most of the column's filled cells are numbers."""
     text = _tidied(sheet, header, spec)
-    numeric = (
-        text.str.fullmatch(rf"<? ?(?:{'|'.join(_SPELLED.values())})").sum() + _typed(sheet[header]).count()
-    )
+    numeric = text.str.fullmatch(rf"<? ?(?:{'|'.join(_SPELLED.values())})").sum() + _typed(sheet[header]).count()
     return bool(2 * numeric > (text != "").sum() + _typed(sheet[header]).count())
 
 
@@ -59,12 +56,8 @@ def _typed(column: pd.Series) -> pd.Series:
 
 def _decimal_mark(sheet: Sheet, texts: dict[str, pd.Series], whole: Collection[str]) -> str:
     """The mark that the file's numbers show, where one of them shows it."""
-    fits = {
-        h: {mark: text.str.fullmatch(rule) for mark, rule in _SPELLED.items()} for h, text in texts.items()
-    }
-    votes = {
-        mark: sum((fit[mark] & ~fit[other]).sum() for fit in fits.values()) for mark, other in (".,", ",.")
-    }
+    fits = {h: {mark: text.str.fullmatch(rule) for mark, rule in _SPELLED.items()} for h, text in texts.items()}
+    votes = {mark: sum((fit[mark] & ~fit[other]).sum() for fit in fits.values()) for mark, other in (".,", ",.")}
     if any(votes.values()):
         return max(votes, key=lambda mark: votes[mark])
     chosen = set()
@@ -107,14 +100,10 @@ def numbers(
             bad,
             f"is not a number with the decimal mark {mark!r}. Correct it, or list it under `missing`.",
         )
-        plain = text.str.replace("," if mark == "." else ".", "", regex=False).str.replace(
-            ",", ".", regex=False
-        )
+        plain = text.str.replace("," if mark == "." else ".", "", regex=False).str.replace(",", ".", regex=False)
         values = plain.where(plain != "").astype(float).fillna(_typed(cells))
         sheet.refuse(cells, np.isinf(values), "is not a finite number. Correct it, or empty the cell.")
-        table[header] = values.mask(
-            under[header], values * {"midpoint": 0.5, "zero": 0}.get(suppressed or "", np.nan)
-        )
+        table[header] = values.mask(under[header], values * {"midpoint": 0.5, "zero": 0}.get(suppressed or "", np.nan))
     return pd.DataFrame(table, sheet.cells.index), sum(int(cells.sum()) for cells in under.values())
 
 
@@ -133,3 +122,12 @@ def labels(text: pd.Series, width: int | None = None) -> pd.Series:
 def is_total(text: pd.Series) -> pd.Series:
     """The cells that label a spreadsheet's row of totals."""
     return text.str.fullmatch(r"(?:grand )?(?:total|sum)s?:?", case=False)
+
+
+def is_note(sheet: Sheet, labels: Collection[str]) -> pd.Series:
+    """The rows that lack a label and hold no number, such as units under the header or a footnote."""
+    unlabelled = pd.concat([sheet.text(header) == "" for header in labels], axis=1).any(axis=1)
+    rest = sheet.cells[unlabelled.to_numpy()].drop(columns=[plain_name(header) for header in labels]).astype("str")
+    note = unlabelled.to_numpy().copy()
+    note[note] = [not any(re.fullmatch(r"[-+<]?[\d.,' ]*\d%?", str(c).strip()) for c in row) for row in rest.to_numpy()]
+    return pd.Series(note, sheet.cells.index)

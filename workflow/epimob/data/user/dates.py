@@ -63,8 +63,7 @@ def dates(sheet: Sheet, header: str, date_format: str | None) -> pd.Series:
     spelled = {text: _simplified(text) for text in cells.unique()}
     given = [date_format] if date_format else []
     read = {
-        text: _parsed(text, given) or _coded(plain) or _parsed(plain, UNAMBIGUOUS)
-        for text, plain in spelled.items()
+        text: _parsed(text, given) or _coded(plain) or _parsed(plain, UNAMBIGUOUS) for text, plain in spelled.items()
     }
     if not date_format:
         rest = [text for text, day in read.items() if not day]
@@ -79,6 +78,4 @@ def dates(sheet: Sheet, header: str, date_format: str | None) -> pd.Series:
         read |= day_first if counts[0] >= counts[1] else month_first
     bad = cells.isin([text for text, day in read.items() if not day or not 1900 <= day.year <= 2200])
     sheet.refuse(cells, bad, "is not a date like the others. Correct it, or set `date_format` on this file.")
-    return pd.Series(
-        pd.DatetimeIndex(list(read.values())).take(pd.Index(list(read)).get_indexer(cells)), cells.index
-    )
+    return pd.Series(pd.DatetimeIndex(list(read.values())).take(pd.Index(list(read)).get_indexer(cells)), cells.index)

@@ -36,9 +36,7 @@ def _columns(variables: dict[str, Variable]) -> dict[str, Column]:
 
 def _level(spec: SeriesFile) -> google.Level:
     if spec.level is None:
-        raise InputError(
-            f"{spec.file} mixes geographic levels. Set `level` to one of {listing(APPLE_LEVELS)}."
-        )
+        raise InputError(f"{spec.file} mixes geographic levels. Set `level` to one of {listing(APPLE_LEVELS)}.")
     return spec.level
 
 
@@ -73,9 +71,7 @@ def table(spec: SeriesFile) -> Arranged:
 def google_report(spec: SeriesFile) -> Arranged:
     check_size(Path(spec.file), "streamed")
     level = _level(spec)
-    sheet = _streamed(
-        spec, google.chunks(Path(spec.file)), lambda rows: google.at_level(rows, level), google.VARIABLES
-    )
+    sheet = _streamed(spec, google.chunks(Path(spec.file)), lambda rows: google.at_level(rows, level), google.VARIABLES)
     return sheet, _known(spec, _columns(google.VARIABLES), decimal=".")
 
 
@@ -148,9 +144,7 @@ def hubverse(spec: SeriesFile) -> Arranged:
     if sheet.has("as_of"):
         unit = [sheet.text(header) for header in ("location", date, "target") if sheet.has(header)]
         cells = cells[sheet.text("as_of") == sheet.text("as_of").groupby(unit).transform("max")]
-    return replace(sheet, cells=cells), _known(
-        spec, {"observation": Column(kind="rate")}, weeks_dated_by="end"
-    )
+    return replace(sheet, cells=cells), _known(spec, {"observation": Column(kind="rate")}, weeks_dated_by="end")
 
 
 LAYOUTS: dict[str, Callable[[SeriesFile], Arranged]] = {

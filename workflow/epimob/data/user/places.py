@@ -15,7 +15,7 @@ def read_places(spec: PlacesFile) -> Clean:
     """A column is numbers if most of its cells are, and then all must be. Any other is text."""
     header = spec.place or "place"
     sheet = read_sheet(spec, [header, "name", "region", "population", *spec.columns.values()])
-    summary = cells.is_total(sheet.text(header))
+    summary = cells.is_total(sheet.text(header)) | cells.is_note(sheet, [header])
     sheet = sheet.keep(~summary)
     codes = cells.labels(sheet.text(header), spec.place_width)
     sheet.refuse(codes, codes == "", "names no place. Fill in the place on every row.")
@@ -26,15 +26,12 @@ def read_places(spec: PlacesFile) -> Clean:
     numeric = {
         name: column
         for name, column in headers.items()
-        if name == "population"
-        or (name not in ("name", "region") and cells.holds_numbers(sheet, column, spec))
+        if name == "population" or (name not in ("name", "region") and cells.holds_numbers(sheet, column, spec))
     }
     values, _ = cells.numbers(sheet, set(numeric.values()), spec, whole=[headers.get("population", "")])
     table = pd.DataFrame({"place": codes})
     for name, column in headers.items():
-        table[name] = (
-            values[column] if name in numeric else cells.labels(sheet.text(column)).replace("", None)
-        )
+        table[name] = values[column] if name in numeric else cells.labels(sheet.text(column)).replace("", None)
     if "population" in table:
         empty = ~(table["population"] > 0)
         sheet.refuse(
@@ -42,4 +39,4 @@ def read_places(spec: PlacesFile) -> Clean:
             empty,
             "is not a population above zero. Correct it, or remove the place.",
         )
-    return Clean(places=table, notes={"dropped: a row of totals": int(summary.sum())})
+    return Clean(places=table, notes={"dropped: a row of totals, units or notes": int(summary.sum())})

@@ -24,9 +24,10 @@ def read_series(spec: SeriesFile) -> Clean:
     names = sheet.text(header) if placed else pd.Series(EVERYWHERE, sheet.cells.index, name=header)
     when = sheet.text(spec.date)
     summary = cells.is_total(when) | ((when == "") & cells.is_total(names))
+    summary |= cells.is_note(sheet, [spec.date, *[header] * placed])
     unplaced = (names == "") & (spec.layout == "nyt")
     notes = {
-        "dropped: a row of totals": int(summary.sum()),
+        "dropped: a row of totals, units or notes": int(summary.sum()),
         "dropped: the county is unknown": int(unplaced.sum()),
     }
     sheet, names = sheet.keep(~summary & ~unplaced), names[(~summary & ~unplaced).to_numpy()]
@@ -105,9 +106,7 @@ def _kind(sheet: Sheet, table: pd.DataFrame, name: str, header: str, column: Col
     if values.empty and column.kind is None:
         raise InputError(f"{sheet.file}, column {header!r}: it has no values. Remove it from `variables`.")
     if column.kind in ("cumulative", "rate"):
-        sheet.refuse(
-            sheet[header], table[name] < 0, f"is negative, which a {column.kind} value cannot be. Correct it."
-        )
+        sheet.refuse(sheet[header], table[name] < 0, f"is negative, which a {column.kind} value cannot be. Correct it.")
     if column.kind:
         return column.kind
     moves = table.dropna(subset=name).sort_values("date").groupby("place")[name].diff().dropna()
@@ -152,8 +151,6 @@ def _on_calendar(
 def _days_after(date: pd.Timestamp, spec: SeriesFile) -> int | None:
     header = re.search(r"(?<![a-z])(?:(end)|start|begin|commenc)", spec.date.lower())
     dated_by = (
-        spec.weeks_dated_by
-        or (header and (header[1] or "start"))
-        or {0: "start", 5: "end"}.get(date.day_of_week)
+        spec.weeks_dated_by or (header and (header[1] or "start")) or {0: "start", 5: "end"}.get(date.day_of_week)
     )
     return {"start": 6, "end": 0}.get(dated_by or "")

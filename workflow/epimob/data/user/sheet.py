@@ -46,9 +46,7 @@ class Sheet:
         column = self[header]
         if not isinstance(column.dtype, pd.StringDtype):
             whole = [int(v) if isinstance(v, float) and v.is_integer() else v for v in column.astype(object)]
-            column = pd.Series(whole, column.index, dtype=object, name=column.name).map(
-                str, na_action="ignore"
-            )
+            column = pd.Series(whole, column.index, dtype=object, name=column.name).map(str, na_action="ignore")
         return column.astype("str").fillna("").str.strip()
 
     def keep(self, rows: pd.Series) -> "Sheet":
@@ -59,7 +57,7 @@ class Sheet:
         if bad.any():
             first = int(bad.to_numpy().argmax())
             others = f" ({int(bad.sum()) - 1} more rows like it.)" if bad.sum() > 1 else ""
-            cell = str(column.iloc[first])[:60]
+            cell = "" if pd.isna(column.iloc[first]) else str(column.iloc[first])[:60]
             raise InputError(
                 f"{self.file}, row {column.index[first]}, column {column.name!r}: {cell!r} {problem}{others}"
             )
@@ -84,18 +82,14 @@ def read_sheet(spec: File, wanted: Sequence[str]) -> Sheet:
     try:
         if suffix == ".parquet":
             cells = pd.read_parquet(path)
-            cells = cells.reset_index(drop=cells.index.names == [None]).rename(
-                columns=lambda c: plain_name(str(c))
-            )
+            cells = cells.reset_index(drop=cells.index.names == [None]).rename(columns=lambda c: plain_name(str(c)))
             sheet = Sheet(spec.file, cells.set_axis(range(1, len(cells) + 1)))
         else:
             sheet = _workbook(spec, names) if suffix in (".xlsx", ".xlsm") else _delimited(spec, names)
     except InputError:
         raise
     except (zipfile.BadZipFile, csv.Error, KeyError, ValueError) as error:
-        raise InputError(
-            f"{path} cannot be read as a {suffix or 'CSV'} file: {error}. Save it again."
-        ) from None
+        raise InputError(f"{path} cannot be read as a {suffix or 'CSV'} file: {error}. Save it again.") from None
     return selected(sheet, spec, must_remain=True)
 
 
@@ -104,9 +98,7 @@ def selected(sheet: Sheet, spec: File, must_remain: bool) -> Sheet:
     for header, values in spec.where.items():
         sheet = sheet.keep(sheet.text(header).str.casefold().isin([value.casefold() for value in values]))
     if must_remain and sheet.cells.empty:
-        raise InputError(
-            f"{spec.file} has no rows{' that match `where`' if spec.where else ' under its header'}."
-        )
+        raise InputError(f"{spec.file} has no rows{' that match `where`' if spec.where else ' under its header'}.")
     return sheet
 
 
@@ -119,9 +111,7 @@ def _header(rows: Iterable[Sequence[Any]], names: set[str]) -> tuple[int, int]:
 
 def _delimited(spec: File, names: set[str]) -> Sheet:
     known = [spec.encoding] if spec.encoding else []
-    text = UnicodeDammit(
-        Path(spec.file).read_bytes(), known, user_encodings=["utf-8", "windows-1252"]
-    ).unicode_markup
+    text = UnicodeDammit(Path(spec.file).read_bytes(), known, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if not text or not text.strip():
         _empty(spec)
     if "\0" in text[:1000]:
@@ -141,20 +131,13 @@ def _workbook(spec: File, names: set[str]) -> Sheet:
     book = openpyxl.load_workbook(io.BytesIO(Path(spec.file).read_bytes()), read_only=True, data_only=True)
     pages = {page.title: page for page in book.worksheets if spec.sheet in (None, page.title)}
     if not pages:
-        raise InputError(
-            f"{spec.file} has no sheet {spec.sheet!r}. Set `sheet` to one of {listing(book.sheetnames)}."
-        )
+        raise InputError(f"{spec.file} has no sheet {spec.sheet!r}. Set `sheet` to one of {listing(book.sheetnames)}.")
     for page in pages.values():
         page.reset_dimensions()  # some programs record them wrongly
-    found = {
-        t: _header(page.iter_rows(max_row=HEADER_WITHIN, values_only=True), names)
-        for t, page in pages.items()
-    }
+    found = {t: _header(page.iter_rows(max_row=HEADER_WITHIN, values_only=True), names) for t, page in pages.items()}
     best = [title for title in found if found[title][0] == max(score for score, _ in found.values())]
     if len(best) > 1 and found[best[0]][0]:
-        raise InputError(
-            f"{spec.file} has such a table on the sheets {listing(best)}. Set `sheet` to one of them."
-        )
+        raise InputError(f"{spec.file} has such a table on the sheets {listing(best)}. Set `sheet` to one of them.")
     start = found[best[0]][1]
     if not (rows := list(pages[best[0]].iter_rows(min_row=start + 1, values_only=True))):
         _empty(spec)
@@ -171,16 +154,10 @@ def _framed(file: str, rows: Sequence[Sequence[Any]], start: int, dtype: str, de
     cells = pd.DataFrame(rows, range(start + 1, start + len(rows) + 1), dtype=dtype)
     blank = cells.isna() | cells.astype("str").apply(lambda column: column.str.strip() == "")
     named = ~blank.iloc[0].to_numpy()
-    if (
-        delimiter
-        and named.any()
-        and (spilled := ~blank.iloc[:, named.nonzero()[0][-1] + 1 :].all(axis=1)).any()
-    ):
+    if delimiter and named.any() and (spilled := ~blank.iloc[:, named.nonzero()[0][-1] + 1 :].all(axis=1)).any():
         raise InputError(
             f"{file}, row {spilled.idxmax()}: there are more cells than headers. "
             f"Put quotes around any cell that holds {delimiter!r}."
         )
     body = cells.iloc[1:].loc[~blank.iloc[1:].all(axis=1), named]
-    return Sheet(
-        file, body.set_axis([plain_name(str(cell)) for cell in cells.iloc[0, named]], axis=1), delimiter
-    )
+    return Sheet(file, body.set_axis([plain_name(str(cell)) for cell in cells.iloc[0, named]], axis=1), delimiter)

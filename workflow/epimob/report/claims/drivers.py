@@ -31,14 +31,15 @@ def claims(tables: Tables) -> Claims:
             else "The counts were revised later, and the paper's area may differ."
         )
         claim = f"Tables A1 to A3: correlation of {first} and {second} in {CITIES[place]}"
-        yield near(
-            claim, paper, correlations[place, first, second], 0.05, reason, TRENDS if searched else COUNTS
-        )
+        yield near(claim, paper, correlations[place, first, second], 0.05, reason, TRENDS if searched else COUNTS)
 
     terms = tables["coefficients"][~tables["coefficients"]["target"].str.endswith("death_rates")]
     final = terms[terms["method"] == "sfps_bve"]
     models = final.groupby(["place", "target"])
-    reason = "Dropping a term for its VIF changes the other p-values, and the algorithm does not check them again. It may not have arisen on the paper's data."
+    reason = (
+        "Dropping a term for its VIF changes the other p-values, and the algorithm does not check them again. It may"
+        " not have arisen on the paper's data."
+    )
     yield in_all(
         "SFPS-BVE leaves every p-value at or under 0.05",
         list(models["p_value"].max() <= 0.05),
@@ -85,6 +86,4 @@ def claims(tables: Tables) -> Claims:
         OTHER_PREDICTORS,
         TRENDS,
     )
-    yield untestable(
-        "Table 9: tweets lower grocery mobility in Houston", -3.315, "No tweet counts could be found."
-    )
+    yield untestable("Table 9: tweets lower grocery mobility in Houston", -3.315, "No tweet counts could be found.")

@@ -9,10 +9,11 @@ from epimob.report.claims.rules import Claim, Claims, holds, near
 
 NEW_YORK = "35620"
 TOLERANCE = 3
-DATA = (
-    "New York includes New York City, which the authors' panel omits; Apple's rows are each metro area's own"
+DATA = "New York includes New York City, which the authors' panel omits; Apple's rows are each metro area's own"
+OPEN = (
+    "The paper does not give its tuning, starting values or handling of future mobility. No forecast here sees past its"
+    " origin."
 )
-OPEN = "The paper does not give its tuning, starting values or handling of future mobility. No forecast here sees past its origin."
 
 
 def _count(claim: str, paper: int, cities: pd.Series) -> Claim:
@@ -20,9 +21,7 @@ def _count(claim: str, paper: int, cities: pd.Series) -> Claim:
     result = near(claim, paper, cities.sum(), TOLERANCE, OPEN, DATA)
     flipped = cities.sum() + (-1 if cities.get(NEW_YORK) else 1)
     if (abs(flipped - paper) <= TOLERANCE) != (result.verdict == "reproduced"):
-        return replace(
-            result, reason=f"{result.reason} New York, whose data differs, tips this verdict.".strip()
-        )
+        return replace(result, reason=f"{result.reason} New York, whose data differs, tips this verdict.".strip())
     return result
 
 
@@ -78,9 +77,7 @@ def claims(tables: Tables) -> Claims:
         DATA,
     )
 
-    walking = (
-        tables["mixed_model"].query("through == '2020-11-14' and term == 'walking, a week before'").iloc[0]
-    )
+    walking = tables["mixed_model"].query("through == through.max() and term == 'walking, a week before'").iloc[0]
     z = abs(walking["coefficient"] / walking["std_error"])
     reason = "The authors' mobility rows and weekday correction differ from ours."
     yield holds(

@@ -4,9 +4,7 @@ from epimob.data.tables import Tables
 from epimob.report.claims.rules import Claims, holds, in_all, near, stored, untestable
 
 VARIANCE_EXPLAINED = {"IL": 0.56, "OH": 0.65, "MI": 0.56, "IN": 0.63}
-TABLES = (
-    "The authors' stored model tables of March 2021, which may predate the paper; the models are refitted"
-)
+TABLES = "The authors' stored model tables of March 2021, which may predate the paper; the models are refitted"
 METRICS = "The authors' stored metric changes, which start in May"
 
 
@@ -27,8 +25,7 @@ def claims(tables: Tables) -> Claims:
         else:
             yield stored(claim, paper, shares["median"]["stored", state])
     share = (
-        tables["indices"].query("metrics == 'safegraph' and region in ['OH', 'IN']")["variance_explained"]
-        > 0.5
+        tables["indices"].query("metrics == 'safegraph' and region in ['OH', 'IN']")["variance_explained"] > 0.5
     ).mean()
     yield holds(
         "The index explains over half the variance in most counties",
@@ -40,20 +37,15 @@ def claims(tables: Tables) -> Claims:
         METRICS,
     )
     strongest = (
-        tables["loadings"]
-        .query("metrics == 'safegraph'")
-        .groupby("metric")["correlation"]
-        .median()
-        .nlargest(3)
-        .index
+        tables["loadings"].query("metrics == 'safegraph'").groupby("metric")["correlation"].median().nlargest(3).index
     )
-    paper = ["full_time_work", "part_time_work", "time_away"]
+    named = ["full_time_work", "part_time_work", "time_away"]
     claim = "The index correlates most with full-time work, part-time work and time away"
     yield holds(
         claim,
-        ", ".join(paper),
+        ", ".join(named),
         ", ".join(sorted(strongest)),
-        sorted(strongest) == paper,
+        sorted(strongest) == named,
         "the same three",
         "Two of the states differ.",
         METRICS,
@@ -71,7 +63,10 @@ def claims(tables: Tables) -> Claims:
         ("published", "The stored tables may predate the paper, whose claim rests on a figure."),
         (
             "corrected",
-            "The stored index's sign is arbitrary by county, the model had no weekday term, and its intervals ignore serial correlation.",
+            (
+                "The stored index's sign is arbitrary by county, the model had no weekday term, and its intervals"
+                " ignore serial correlation."
+            ),
         ),
     ]:
         late = tables["lags"].query("exposure == 'index' and variant == @variant and lag >= 10")
@@ -86,10 +81,11 @@ def claims(tables: Tables) -> Claims:
         )
     single = tables["lags"].query("exposure == 'single' and variant == 'published' and abs(value) == 1")
     flat = (single["lower"] * single["upper"] <= 0).groupby(single["region"]).all()
-    reason = "The paper judges by a figure. Here an association is a 95% interval that excludes 1, at any lag, for an exposure of −1 or +1."
-    yield in_all(
-        "Figure 3: the single metric is not associated with cases at any lag", list(flat), reason, TABLES
+    reason = (
+        "The paper judges by a figure. Here an association is a 95% interval that excludes 1, at any lag, for an"
+        " exposure of −1 or +1."
     )
+    yield in_all("Figure 3: the single metric is not associated with cases at any lag", list(flat), reason, TABLES)
 
     maps = tables["_maps"].query("index == 'as stored'").merge(tables["_reopened"])
     means = (

@@ -14,7 +14,10 @@ TABLE_1 = {
     "MEX": ("Mexico", 0.20, -0.047, -0.059),
 }
 MONTHS = ("2020-03", "2020-04")
-DATA = "World Bank production of 2025 in place of the OECD's of 2020; other temperature series; OpenAQ for Chile and Mexico"
+DATA = (
+    "World Bank production of 2025 in place of the OECD's of 2020; other temperature series; OpenAQ for Chile and"
+    " Mexico"
+)
 OPEN = "The data are substitutes, and the paper does not define equation 6, whose reading decides the result."
 
 
@@ -24,9 +27,7 @@ def projections(tables: Tables) -> pd.DataFrame:
     The corrected model learns from the pandemic's own months, so it starts with April, given March.
     """
     papers = {
-        (place, month): value
-        for place, row in TABLE_1.items()
-        for month, value in zip(MONTHS, row[2:], strict=True)
+        (place, month): value for place, row in TABLE_1.items() for month, value in zip(MONTHS, row[2:], strict=True)
     }
     rows = {
         model: part.set_index(["place", "month"])
@@ -37,9 +38,7 @@ def projections(tables: Tables) -> pd.DataFrame:
         "corrected": rows["pooled"]["growth"],
         "outcome": rows["midas"]["actual"],
     }
-    table = (
-        pd.Series(papers).rename_axis(["place", "month"]).to_frame("paper").join(np.expm1(pd.DataFrame(ours)))
-    )
+    table = pd.Series(papers).rename_axis(["place", "month"]).to_frame("paper").join(np.expm1(pd.DataFrame(ours)))
     return (100 * table).reset_index()
 
 
@@ -49,9 +48,7 @@ def claims(tables: Tables) -> Claims:
         yield near(f"Table 1: R² for {name}", paper, fits["r_squared"][place, "midas"], 0.05, OPEN, DATA)
     for row in projections(tables).query("month == '2020-04'").itertuples():
         claim = f"Table 1: projected growth of {TABLE_1[row.place][0]} in April 2020, in per cent"
-        yield near(
-            claim, row.paper, row.published_method, 2, f"{OPEN} The outcome was {row.outcome:.1f}.", DATA
-        )
+        yield near(claim, row.paper, row.published_method, 2, f"{OPEN} The outcome was {row.outcome:.1f}.", DATA)
     errors = fits["rmse"].unstack().loc[["BRA", "CHL", "MEX"]]
     claim = "Table 2: in sample, MIDAS beats both autoregressions in Brazil, Chile and Mexico"
     yield in_all(claim, list(errors["midas"] < errors[["ar1", "ar2"]].min(axis=1)), OPEN, DATA)

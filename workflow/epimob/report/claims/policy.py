@@ -33,7 +33,7 @@ def claims(tables: Tables) -> Claims:
     )
 
     rows = tables["estimates"].query("variant == 'published'")
-    first = rows.query("exposure == 'single_tile' and week == '2020-05-31'").set_index("adjusted")["estimate"]
+    first = rows.query("exposure == 'single_tile' and week == week.min()").set_index("adjusted")["estimate"]
     for adjusted, paper, lower, upper in [(False, -3.2, -4.4, -1.9), (True, -0.7, -2.2, 0.7)]:
         claim = f"Facebook single tile, first week, {'adjusted' if adjusted else 'unadjusted'}"
         yield holds(
@@ -51,7 +51,7 @@ def claims(tables: Tables) -> Claims:
     wide = rows.pivot(index=["exposure", "week"], columns="adjusted", values="estimate")
     adjusted = rows[rows["adjusted"]]
     spans_zero = (adjusted["lower"] * adjusted["upper"] < 0).groupby(adjusted["exposure"]).mean()
-    for claim, paper, passed, needed in [
+    for claim, stated, passed, needed in [
         ("Most unadjusted estimates are negative", "most", wide[False] < 0, 0.5),
         ("Adjustment shrinks almost every estimate", "almost all", wide[True].abs() < wide[False].abs(), 0.8),
         ("For most indices, most adjusted intervals include zero", "most", spans_zero > 0.5, 0.5),
@@ -59,7 +59,7 @@ def claims(tables: Tables) -> Claims:
     ]:
         yield holds(
             claim,
-            paper,
+            stated,
             f"{passed.sum()} of {len(passed)}",
             passed.mean() > needed,
             f"over {needed:.0%}",

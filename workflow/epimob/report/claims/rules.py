@@ -36,9 +36,7 @@ def holds(
 
 
 def near(claim: str, paper: float, ours: float, tolerance: float, reason: str, data: str = "") -> Claim:
-    return holds(
-        claim, paper, ours, abs(ours - paper) <= tolerance, f"within {_text(tolerance)}", reason, data
-    )
+    return holds(claim, paper, ours, abs(ours - paper) <= tolerance, f"within {_text(tolerance)}", reason, data)
 
 
 def in_all(claim: str, passed: list[bool], reason: str, data: str = "") -> Claim:
@@ -56,9 +54,7 @@ def in_all(claim: str, passed: list[bool], reason: str, data: str = "") -> Claim
 
 def stored(claim: str, paper: float | str, ours: float | str) -> Claim:
     reason = "Read from the authors' stored output, not recomputed."
-    return Claim(
-        claim, _text(paper), _text(ours), "authors' output", reason, "never counts as reproduced", ""
-    )
+    return Claim(claim, _text(paper), _text(ours), "authors' output", reason, "never counts as reproduced", "")
 
 
 def untestable(claim: str, paper: float | str, reason: str) -> Claim:
@@ -72,6 +68,7 @@ def tally(table: pd.DataFrame) -> str:
         .reindex(["reproduced", "differs", "authors' output", "not testable"], fill_value=0)
     )
     return (
-        "Of {} statements from the papers, {} are reproduced, {} differ, {} could only be read from the authors' output, "
-        "and {} cannot be tested. Much of the data is a substitute, so a difference need not be the authors' error."
+        "Of {} statements from the papers, {} are reproduced, {} differ, {} could only be read from the authors'"
+        " output, and {} cannot be tested. Much of the data is a substitute, so a difference need not be the authors'"
+        " error."
     ).format(len(table), *counts)

@@ -18,7 +18,5 @@ PAPERS = {
 
 def claims(studies: dict[str, Tables]) -> pd.DataFrame:
     return pd.DataFrame(
-        {"study": name, **asdict(claim)}
-        for name, tables in studies.items()
-        for claim in PAPERS[name].claims(tables)
+        {"study": name, **asdict(claim)} for name, tables in studies.items() for claim in PAPERS[name].claims(tables)
     )

@@ -11,11 +11,10 @@ from epimob.report.figures.style import BLUE, GREY, ORANGE, Figures, facets, leg
 
 def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
     tested = [
-        model["name"] or model["target"]
-        for model in settings["models"]
-        if model["evidence"] and model["holdout"]
+        model["name"] or model["target"] for model in settings["models"] if model["evidence"] and model["holdout"]
     ]
-    if "_predictions" in tables and len(rows := named(tables, "_predictions").query("target in @tested")):
+    if "_predictions" in tables and tables["_predictions"]["target"].isin(tested).any():
+        rows = named(tables, "_predictions")[tables["_predictions"]["target"].isin(tested)]
         figure, panels = facets(
             rows, ["target", "place"], "Date", "Held-out value, in the target's units", columns=3, height=2.4
         )

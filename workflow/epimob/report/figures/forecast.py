@@ -23,9 +23,7 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
     if "scores" in tables:
         yield (
             "errors_by_place",
-            _by_place(
-                named(tables, "scores"), "median_ape", "Median absolute percentage error", 100, "viridis_r"
-            ),
+            _by_place(named(tables, "scores"), "median_ape", "Median absolute percentage error", 100, "viridis_r"),
         )
         yield (
             "within_20_by_place",
@@ -59,13 +57,9 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
 
 def _errors(summary: pd.DataFrame) -> Figure:
     rows = summary.assign(horizon=summary["horizon"].map("{:3d} days ahead".format))
-    figure, panels = facets(
-        rows, ["horizon"], "Median over places of the median percentage error", "Model", height=3.4
-    )
+    figure, panels = facets(rows, ["horizon"], "Median over places of the median percentage error", "Model", height=3.4)
     for axis, part in panels:
-        errors = part.pivot(index="model", columns="window", values="median_ape").sort_values(
-            "all", ascending=False
-        )
+        errors = part.pivot(index="model", columns="window", values="median_ape").sort_values("all", ascending=False)
         axis.barh(
             errors.index,
             errors["all"],
@@ -73,9 +67,7 @@ def _errors(summary: pd.DataFrame) -> Figure:
             label="mean of the windows",
         )
         for marker, window in zip("osD^v<>p", errors.columns.drop("all"), strict=False):
-            axis.plot(
-                errors[window], errors.index, marker, color="black", fillstyle="none", label=f"from {window}"
-            )
+            axis.plot(errors[window], errors.index, marker, color="black", fillstyle="none", label=f"from {window}")
     return legend(figure)
 
 
@@ -86,9 +78,7 @@ def _fans(tables: Tables, settings: dict[str, Any], unit: str) -> Figure:
     rows = rows[rows["model"] == model]
     reach = rows["date"] - rows["origin"]
     origin = rows["origin"][reach == reach.max()].max()
-    observed = observed[
-        observed["date"].between(origin - pd.Timedelta(weeks=FAN_WEEKS), origin + reach.max())
-    ]
+    observed = observed[observed["date"].between(origin - pd.Timedelta(weeks=FAN_WEEKS), origin + reach.max())]
     rows = rows[rows["origin"] == origin]
     figure, panels = facets(
         rows,
@@ -104,12 +94,8 @@ def _fans(tables: Tables, settings: dict[str, Any], unit: str) -> Figure:
             part.pivot(index="date", columns="quantile", values="value"),
             observed[observed["place"] == part["place"].iloc[0]],
         )
-        axis.fill_between(
-            fan.index, fan[0.025], fan[0.975], color=BLUE, alpha=0.15, linewidth=0, label="95% interval"
-        )
-        axis.fill_between(
-            fan.index, fan[0.25], fan[0.75], color=BLUE, alpha=0.35, linewidth=0, label="50% interval"
-        )
+        axis.fill_between(fan.index, fan[0.025], fan[0.975], color=BLUE, alpha=0.15, linewidth=0, label="95% interval")
+        axis.fill_between(fan.index, fan[0.25], fan[0.75], color=BLUE, alpha=0.35, linewidth=0, label="50% interval")
         axis.plot(fan[0.5], color=BLUE, marker="." if len(fan) < 5 else "", label=f"median of {model}")
         axis.plot(seen["date"], seen["actual"], color="black", linewidth=0.7, label="observed")
         axis.set_ylim(bottom=0)
@@ -131,9 +117,7 @@ def _by_place(scores: pd.DataFrame, column: str, label: str, top: float, colours
     }
     figure, panels = facets(scores, ["horizon", "window"], "Model", "Place", **layout)
     for axis, part in panels:
-        cells = part.pivot(index="place", columns="model", values=column).reindex(
-            index=places, columns=models
-        )
+        cells = part.pivot(index="place", columns="model", values=column).reindex(index=places, columns=models)
         image = axis.imshow(cells, aspect="auto", vmin=0, vmax=top, cmap=colours)
         axis.set_xticks(range(len(models)), models, rotation=90)
         axis.set_yticks(range(len(places)), [place[:30] for place in places])
@@ -147,9 +131,7 @@ def _diagnostics(rows: pd.DataFrame) -> Figures:
     acf, acf_panels = facets(
         rows, ["place"], "Lag", "Autocorrelation of the residuals, with 95% limits", sharey=True, **layout
     )
-    normal, normal_panels = facets(
-        rows, ["place"], "Normal quantile", "Standardised residual", sharey=True, **layout
-    )
+    normal, normal_panels = facets(rows, ["place"], "Normal quantile", "Standardised residual", sharey=True, **layout)
     for (first, part), (second, _), (third, _) in zip(series_panels, acf_panels, normal_panels, strict=True):
         z, n = (
             ((part["residual"] - part["residual"].mean()) / (part["residual"].std(ddof=0) or 1)).to_numpy(),

@@ -1,7 +1,5 @@
 """Maps of the mobility index, on chosen dates and as an animation."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
@@ -39,9 +37,7 @@ def on_dates(tables: Tables, dates: list[str]) -> Figure | None:
     figure, axes = grid([title for title, _ in panels], "", "", columns=len(days), height=4)
     for axis, (_, rows) in zip(axes, panels, strict=True):
         colours = colormaps["RdBu_r"].with_extremes(bad="0.8")
-        areas = PolyCollection(
-            _outlines(shapes), cmap=colours, clim=(-LIMIT, LIMIT), edgecolor="0.5", linewidth=0.2
-        )
+        areas = PolyCollection(_outlines(shapes), cmap=colours, clim=(-LIMIT, LIMIT), edgecolor="0.5", linewidth=0.2)
         areas.set_array(np.ma.masked_invalid(rows.set_index("place")["value"].reindex(shapes["place"])))
         axis.add_collection(areas)
         axis.set(aspect="equal")
@@ -54,25 +50,17 @@ def on_dates(tables: Tables, dates: list[str]) -> Figure | None:
 def animate(tables: Tables, path: str) -> None:
     """The places are drawn once, as numbers; each day's frame only looks their colours up."""
     shapes, values = tables["_shapes"], tables["_maps"]
-    daily = values[values["index"] == values["index"].iloc[-1]].pivot(
-        index="date", columns="place", values="value"
-    )
+    daily = values[values["index"] == values["index"].iloc[-1]].pivot(index="date", columns="place", values="value")
     daily, outlines = daily.dropna(how="all").reindex(columns=shapes["place"]), _outlines(shapes)
     low, extent = np.vstack(outlines).min(axis=0), np.ptp(np.vstack(outlines), axis=0)
     size = (extent / extent.max() * PIXELS).astype(int) + np.array([1, 30])
     numbered = Image.new("I", tuple(size))
     for number, outline in enumerate(outlines, 1):
-        ImageDraw.Draw(numbered).polygon(
-            [(x, size[1] - y) for x, y in (outline - low) / extent.max() * PIXELS], number
-        )
-    palette = np.vstack(
-        [[255] * 3, [204] * 3, [0] * 3, colormaps["RdBu_r"](np.linspace(0, 1, 33), bytes=True)[:, :3]]
-    )
+        ImageDraw.Draw(numbered).polygon([(x, size[1] - y) for x, y in (outline - low) / extent.max() * PIXELS], number)
+    palette = np.vstack([[255] * 3, [204] * 3, [0] * 3, colormaps["RdBu_r"](np.linspace(0, 1, 33), bytes=True)[:, :3]])
     frames = []
     for day, row in daily.iterrows():
-        shades = np.r_[0, np.nan_to_num(19 + 16 * row.clip(-LIMIT, LIMIT) / LIMIT, nan=1).round()].astype(
-            np.uint8
-        )
+        shades = np.r_[0, np.nan_to_num(19 + 16 * row.clip(-LIMIT, LIMIT) / LIMIT, nan=1).round()].astype(np.uint8)
         frame = Image.fromarray(shades[np.asarray(numbered)]).convert("P")
         frame.putpalette(palette.astype(np.uint8).tobytes())
         ImageDraw.Draw(frame).text((8, 6), f"{day:%a %d %b %Y}   blue: less movement, red: more", fill=2)

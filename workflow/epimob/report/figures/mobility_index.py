@@ -50,9 +50,9 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
         yield "lags", legend(figure)
     if "mends" in tables:
         figure, panels = facets(
-            tables["mends"],
-            ["value", "region"],
-            f"{EFFECT} at an index of −1 and +1",
+            tables["mends"].assign(at=tables["mends"]["value"].map("index at {:+.0f}".format)),
+            ["at", "region"],
+            f"{EFFECT}, 95% interval",
             "Mend",
             columns=4,
             height=2.4,
@@ -102,12 +102,10 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
         )
         for axis, part in panels:
             values = part.pivot(index="place", columns="metric", values="correlation")
-            axis.boxplot(
-                values, tick_labels=values.columns, orientation="horizontal", flierprops={"markersize": 2}
-            )
+            axis.boxplot(values, tick_labels=values.columns, orientation="horizontal", flierprops={"markersize": 2})
         yield "correlations", figure
-    if "_maps" in tables and (figure := maps.on_dates(tables, settings["map_dates"])):
-        yield "maps", figure
+    if "_maps" in tables and (mapped := maps.on_dates(tables, settings["map_dates"])):
+        yield "maps", mapped
 
 
 def _surfaces(lags: pd.DataFrame, columns: int) -> Figure:
@@ -128,7 +126,5 @@ def _surfaces(lags: pd.DataFrame, columns: int) -> Figure:
         image = axis.pcolormesh(
             surface.columns, surface.index, np.exp(surface), cmap="RdBu_r", vmin=1 - limit, vmax=1 + limit
         )
-    figure.colorbar(
-        image, ax=figure.axes, label="Rate ratio against an exposure of 0", shrink=0.6, extend="both"
-    )
+    figure.colorbar(image, ax=figure.axes, label="Rate ratio against an exposure of 0", shrink=0.6, extend="both")
     return figure

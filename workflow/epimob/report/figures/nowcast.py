@@ -127,8 +127,6 @@ def _accuracy(tables: Tables) -> Figure:
         ylim=(0, top),
     )
     right.plot(100 * steps["elapsed"], steps["median_rmse"], "o-", label="median RMSE")
-    right.plot(
-        100 * steps["elapsed"], steps["median_width"] / 2, "s-", label="median half-width of the 90% interval"
-    )
+    right.plot(100 * steps["elapsed"], steps["median_width"] / 2, "s-", label="median half-width of the 90% interval")
     right.set(xlabel="Share of the period that has passed (%)", ylabel="Log growth", ylim=(0, None))
     return legend(figure)

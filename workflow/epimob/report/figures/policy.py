@@ -29,9 +29,7 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
         values = part.pivot(index="share", columns="week", values="observed").to_numpy()
         weeks = np.sort(part["week"].unique())
         axis.vlines(weeks, values[0], values[-1], color=BLUE, linewidth=0.7)
-        axis.vlines(
-            weeks, *np.quantile(values, [0.25, 0.75], axis=0), color=BLUE, linewidth=4, label="middle half"
-        )
+        axis.vlines(weeks, *np.quantile(values, [0.25, 0.75], axis=0), color=BLUE, linewidth=4, label="middle half")
         axis.plot(weeks, np.median(values, axis=0), "_", color="black", markersize=7, label="median")
     _weeks(figure, tables["_distribution"]["week"])
     yield "distributions", legend(figure)
@@ -86,9 +84,7 @@ def _estimates(rows: pd.DataFrame, outcome: str) -> Figure:
                     label="band over all weeks",
                 )
             axis.vlines(weeks, one["lower"], one["upper"], color=colour)
-            axis.plot(
-                weeks, one["estimate"], "o", color=colour, label="adjusted" if adjusted else "unadjusted"
-            )
+            axis.plot(weeks, one["estimate"], "o", color=colour, label="adjusted" if adjusted else "unadjusted")
             if (doubtful := ~one["supported"]).any():
                 axis.plot(
                     weeks[doubtful],

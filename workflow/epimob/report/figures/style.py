@@ -36,7 +36,7 @@ mpl.rcParams.update(
         "axes.titlesize": 9,
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "axes.prop_cycle": mpl.cycler(color=COLOURS),
+        "axes.prop_cycle": f"cycler(color={COLOURS})",
         "figure.labelsize": 10,
         "legend.frameon": False,
         "lines.linewidth": 1.2,
@@ -114,9 +114,7 @@ def date_axes(axes: Iterable[Axes], ticks: int = 4) -> None:
 def legend(figure: Figure) -> Figure:
     """One legend above the panels, from all their labels."""
     entries = {
-        label: handle
-        for axis in figure.axes
-        for handle, label in zip(*axis.get_legend_handles_labels(), strict=True)
+        label: handle for axis in figure.axes for handle, label in zip(*axis.get_legend_handles_labels(), strict=True)
     }
     figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=min(len(entries), 6))
     return figure

@@ -14,23 +14,16 @@ BLOCK = 14  # two weeks keep the weekly cycle and most of the autocorrelation wi
 
 
 def fit(settings: Drivers, data: Data, place: str, seed: int) -> Tables:
-    found, columns = Collector(), {}
+    found, table = Collector(), pd.DataFrame()
     for model in settings.models:
         with found.attempt(place, model.label):
             problem = Problem.load(settings, model, data, place)
-            columns |= dict(problem.table.items())
+            table = problem.table.combine_first(table)
             for method in methods(settings):
                 with found.attempt(place, f"{model.label} by {method}"):
                     _one_method(found, problem, method, seed, place=place, target=model.label)
-    if columns:
-        table = pd.DataFrame(columns)
-        pairs = (
-            table.corr()
-            .rename_axis(index="variable", columns="other")
-            .stack()
-            .rename("correlation")
-            .reset_index()
-        )
+    if not table.empty:
+        pairs = table.corr().rename_axis(index="variable", columns="other").stack().rename("correlation").reset_index()
         found.add("correlations", pairs[pairs["variable"] < pairs["other"]], place=place)
         found.add("_series", long(table, "value").rename(columns={"place": "variable"}), place=place)
     for name, rows in validation.fit(settings, data, place, seed).items():
@@ -60,6 +53,4 @@ def _one_method(found: Collector, problem: Problem, method: str, seed: int, **la
         training = problem.plain[problem.plain.dates <= cut]
         block = min(BLOCK, len(training.y) // 4)
         shares = problem.selector(method).frequencies(training, problem.settings.resamples, block, seed)
-        found.add(
-            "stability", shares.rename("share").rename_axis("variable").reset_index(), **labels, method=method
-        )
+        found.add("stability", shares.rename("share").rename_axis("variable").reset_index(), **labels, method=method)

@@ -19,9 +19,7 @@ def plan(settings: Drivers, data: Data) -> Plan:
         if not (predictors := others if model.predictors is None else model.predictors):
             raise InputError(f"drivers.models: nothing is left to predict {model.target!r}. Add a variable.")
         if not matched(data, places, predictors, model.target, remarks):
-            raise InputError(
-                f"drivers.models: no place has all of {listing(predictors)}. List fewer predictors."
-            )
+            raise InputError(f"drivers.models: no place has all of {listing(predictors)}. List fewer predictors.")
         dates = window(data, model.target, settings.start, settings.end, "drivers")
         have = between(data.wide(model.target, places), *dates).count().max()
         if have < (needed := settings.max_lag + FEWEST_ROWS + model.holdout):

@@ -46,15 +46,11 @@ class Problem:
         )
 
     def selector(self, method: str) -> Selector:
-        return Selector(
-            "search" if method == "corrected" else method, self.settings.alpha, self.settings.vif_limit
-        )  # type: ignore[arg-type]
+        return Selector("search" if method == "corrected" else method, self.settings.alpha, self.settings.vif_limit)  # type: ignore[arg-type]
 
     def cut(self, holdouts: int) -> pd.Timestamp:
         """The last training date, so many holdouts before the end."""
-        return self.table.index[-1] - pd.Timedelta(
-            days=holdouts * self.model.holdout * step_days(self.table.index)
-        )
+        return self.table.index[-1] - pd.Timedelta(days=holdouts * self.model.holdout * step_days(self.table.index))
 
     def fit(self, method: str, cut: pd.Timestamp) -> tuple[Selection | None, pd.DataFrame]:
         """The selection, and one-step predictions for every date, with the actual values."""
@@ -63,9 +59,7 @@ class Problem:
             predictions = actual.shift(7 // step_days(actual.index)).to_frame("predicted")
         elif method == "corrected":
             selection = fit_surprises(self.selector(method), self.surprises[self.surprises.dates <= cut])
-            predictions = selection.predict(self.surprises).add(
-                expected(actual.to_frame()).iloc[:, 0], axis=0
-            )
+            predictions = selection.predict(self.surprises).add(expected(actual.to_frame()).iloc[:, 0], axis=0)
         else:
             selection = self.selector(method).fit(self.plain[self.plain.dates <= cut])
             predictions = selection.predict(self.plain)
@@ -73,7 +67,7 @@ class Problem:
 
     def rolling_errors(self) -> pd.DataFrame:
         """Each method's RMSE over the last holdouts, refitted before each, on the dates that all predict."""
-        errors = []
+        errors: list[pd.DataFrame] = []
         for back in range(1, self.settings.origins + 1):
             try:
                 fits = {method: self.fit(method, self.cut(back))[1] for method in methods(self.settings)}
@@ -81,11 +75,7 @@ class Problem:
                 if not errors:
                     raise
                 break
-            table = pd.DataFrame(
-                {method: rows["predicted"] - rows["actual"] for method, rows in fits.items()}
-            ).dropna()
+            table = pd.DataFrame({method: rows["predicted"] - rows["actual"] for method, rows in fits.items()}).dropna()
             errors.append(table[(table.index > self.cut(back)) & (table.index <= self.cut(back - 1))])
         table = pd.concat(errors)
-        return (
-            np.sqrt((table**2).mean()).rename("rmse").rename_axis("method").reset_index().assign(n=len(table))
-        )
+        return np.sqrt((table**2).mean()).rename("rmse").rename_axis("method").reset_index().assign(n=len(table))

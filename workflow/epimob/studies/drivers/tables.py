@@ -21,9 +21,7 @@ def tables(settings: Drivers, data: Data, joined: Tables) -> Tables:
             ]
         rows = pd.concat(groups, ignore_index=True)
         baseline = (
-            rows["rmse"]
-            .where(rows["method"] == "baseline")
-            .groupby([rows["places"], rows["place"], rows["target"]])
+            rows["rmse"].where(rows["method"] == "baseline").groupby([rows["places"], rows["place"], rows["target"]])
         )
         rows["won"] = rows["rmse"] < baseline.transform("max")
         result["validation"] = rows.groupby(["places", "target", "method"], as_index=False).agg(

@@ -30,9 +30,7 @@ def fit(settings: Forecast, data: Data, place: str, seed: int) -> Tables:
 
                         quantiles = sir_quantiles(history, steps)
                     else:
-                        quantiles = _sarima(
-                            found, settings, history, steps, name, diagnose=origin == min(wanted)
-                        )
+                        quantiles = _sarima(found, settings, history, steps, name, diagnose=origin == min(wanted))
                     series.record(found, history, quantiles, name, [place])
     return found.tables()
 

@@ -22,9 +22,9 @@ def fit(settings: Forecast, data: Data, unit: str, seed: int) -> Tables:
     found, day, tasks, places = Collector(), pd.Timestamp(unit), data.extra("tasks"), settings.places or []
     assert tasks is not None
     tasks = tasks[tasks["round"] == day]
-    tasks = tasks.assign(
-        place=tasks["location"].map(key).map({key(place): place for place in places})
-    ).dropna(subset="place")
+    tasks = tasks.assign(place=tasks["location"].map(key).map({key(place): place for place in places})).dropna(
+        subset="place"
+    )
     everyone = learning_places(settings, data)
     series = Series.load(settings, data, everyone)
     origin = series.values.loc[: day - 7 * DAY].index[-1]
@@ -35,17 +35,9 @@ def fit(settings: Forecast, data: Data, unit: str, seed: int) -> Tables:
         return found.tables()
     with found.attempt(unit, "round"):
         history, steps = series.history(origin, everyone), series.steps((tasks["date"].max() - origin).days)
-        asked = (
-            tasks.assign(quantile=tasks["levels"].map(json.loads))
-            .explode("quantile")
-            .astype({"quantile": float})
-        )
+        asked = tasks.assign(quantile=tasks["levels"].map(json.loads)).explode("quantile").astype({"quantile": float})
         levels = tuple(sorted(asked["quantile"].unique()))
-        known = (
-            long(history.observed.tail(8), "value")
-            .dropna()
-            .merge(pd.Series(levels, name="quantile"), how="cross")
-        )
+        known = long(history.observed.tail(8), "value").dropna().merge(pd.Series(levels, name="quantile"), how="cross")
         models = {
             "default": default_quantiles(history, steps, levels, seed),
             "baseline": baseline_quantiles(history, steps, levels),
@@ -69,9 +61,7 @@ def _model_output(rows: pd.DataFrame) -> pd.DataFrame:
         *["target"] * ("target" in rows),
         *["date"] * bool(rows["has_end_date"].all()),
     ]
-    return rows.assign(output_type="quantile")[[*ids, "output_type", "quantile", "value"]].rename(
-        columns=names
-    )
+    return rows.assign(output_type="quantile")[[*ids, "output_type", "quantile", "value"]].rename(columns=names)
 
 
 def _score(

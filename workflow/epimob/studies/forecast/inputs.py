@@ -28,8 +28,8 @@ class Series:
     @classmethod
     def load(cls, settings: Forecast, data: Data, places: list[str]) -> "Series":
         values = between(data.wide(settings.target, places), settings.start, None).clip(lower=settings.zero)
-        people = data.places["population"].reindex(places) if "population" in data.places else None
-        known = people is not None and people.notna().all() and data.variable(settings.target).kind == "count"
+        people = data.places.reindex(index=places, columns=["population"])["population"]
+        known = people.notna().all() and data.variable(settings.target).kind == "count"
         scale = settings.per / people if settings.per else pd.Series(1.0, places)
         mobility = {name: data.wide(name, places, settings.target) for name in settings.mobility}
         return cls(values, mobility, people if known else None, scale)
@@ -45,9 +45,7 @@ class Series:
     def steps(self, days: int) -> int:
         return days // step_days(self.values.index)
 
-    def record(
-        self, found: Collector, history: History, quantiles: np.ndarray, model: str, places: list[str]
-    ) -> None:
+    def record(self, found: Collector, history: History, quantiles: np.ndarray, model: str, places: list[str]) -> None:
         rows = long_form(history, quantiles, LEVELS)
         rows = rows[rows["place"].isin(places)]
         rows["value"] *= rows["place"].map(self.scale)
@@ -58,11 +56,7 @@ def twins(settings: Forecast, model: str) -> dict[str, bool]:
     """A model's names, each with whether it sees mobility. The paper's `gbrt` does."""
     if not settings.mobility or model == "baseline":
         return {model: False}
-    return (
-        {"gbrt": True, "gbrt_no_mobility": False}
-        if model == "gbrt"
-        else {model: False, f"{model}_mobility": True}
-    )
+    return {"gbrt": True, "gbrt_no_mobility": False} if model == "gbrt" else {model: False, f"{model}_mobility": True}
 
 
 def tests(settings: Forecast, calendar: pd.DatetimeIndex) -> Iterator[tuple[pd.Timestamp, int, pd.Timestamp]]:
@@ -86,6 +80,4 @@ def learning_places(settings: Forecast, data: Data) -> list[str]:
     if not settings.pool:
         return places
     people = data.attribute("population", data.places_with(settings.target), "forecast.pool")
-    return list(
-        dict.fromkeys([*places, *people.sort_values(ascending=False, kind="stable").index[: settings.pool]])
-    )
+    return list(dict.fromkeys([*places, *people.sort_values(ascending=False, kind="stable").index[: settings.pool]]))

@@ -31,9 +31,7 @@ def fit(settings: Forecast, data: Data, unit: str, seed: int) -> Tables:
     return found.tables()
 
 
-def _quantiles(
-    found: Collector, model: str, name: str, history: History, steps: int, seed: int
-) -> np.ndarray:
+def _quantiles(found: Collector, model: str, name: str, history: History, steps: int, seed: int) -> np.ndarray:
     if model == "default":
         return default_quantiles(history, steps, seed=seed)
     if model == "gbrt":

@@ -33,13 +33,9 @@ def plan(settings: Forecast, data: Data) -> Plan:
                 f"forecast: {listing(people.index[people.isna()])} have no population. Add them to the places table."
             )
     if len(reasons := lacking(values, values.last_valid_index())) == len(places):
-        raise InputError(
-            f"forecast: {settings.target!r} has too little history. {next(iter(reasons.values()))}"
-        )
+        raise InputError(f"forecast: {settings.target!r} has too little history. {next(iter(reasons.values()))}")
     if any(horizon % step_days(values.index) for horizon in settings.horizons):
-        raise InputError(
-            "forecast.horizons are in days, and for weekly data must be whole weeks, such as [7, 28]."
-        )
+        raise InputError("forecast.horizons are in days, and for weekly data must be whole weeks, such as [7, 28].")
 
     settings = settings.but(places=places, windows=_windows(settings, values.index))
     learning_places(settings, data)
@@ -86,12 +82,8 @@ def _windows(settings: Forecast, calendar: pd.DatetimeIndex) -> list:
 
 def _rounds(settings: Forecast, tasks: pd.DataFrame, calendar: pd.DatetimeIndex) -> list:
     """The rounds asked for, or the hub's first after its data ends. Each needs the data of the week before."""
-    known = sorted(
-        {day.date() for day in tasks["round"] if calendar[0] + 28 * DAY <= day <= calendar[-1] + 28 * DAY}
-    )
+    known = sorted({day.date() for day in tasks["round"] if calendar[0] + 28 * DAY <= day <= calendar[-1] + 28 * DAY})
     rounds = settings.rounds or [day for day in known if day > calendar[-1].date()][:1]
     if not rounds or set(rounds) - set(known):
-        raise InputError(
-            f"forecast.rounds must list rounds of the hub that its data reaches: {listing(known[::-1])}."
-        )
+        raise InputError(f"forecast.rounds must list rounds of the hub that its data reaches: {listing(known[::-1])}.")
     return rounds

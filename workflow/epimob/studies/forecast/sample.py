@@ -18,11 +18,7 @@ def fit(settings: Forecast, data: Data, unit: str, seed: int) -> Tables:
     for name, with_mobility in twins(settings, "lme").items() if "lme" in settings.models else ():
         with found.attempt(unit, f"{name} table"):
             model, terms = fit_lme(series.history(through, places, with_mobility))
-            table = pd.DataFrame(
-                {"term": terms, "coefficient": model.coefficients, "std_error": model.std_errors}
-            )
-            whole = {
-                name: getattr(model, name) for name in ("log_likelihood", "aic", "boundary", "converged")
-            }
+            table = pd.DataFrame({"term": terms, "coefficient": model.coefficients, "std_error": model.std_errors})
+            whole = {name: getattr(model, name) for name in ("log_likelihood", "aic", "boundary", "converged")}
             found.add("mixed_model", table.assign(**whole), through=through, model=name)
     return found.tables()

@@ -20,25 +20,19 @@ def tables(settings: Forecast, data: Data, joined: Tables) -> Tables:
     result["_observed"] = observed
     if "forecasts" not in joined:
         return result
-    forecasts = result["forecasts"] = joined["forecasts"][
-        ["place", "origin", "date", "model", "quantile", "value"]
-    ]
+    forecasts = result["forecasts"] = joined["forecasts"][["place", "origin", "date", "model", "quantile", "value"]]
     if settings.windows:
         plan = pd.DataFrame(tests(settings, series.values.index), columns=["window", "horizon", "origin"])
         targets = target_scores(forecasts, observed).merge(plan)
         targets = targets[(targets["date"] - targets["origin"]).dt.days <= targets["horizon"]]
         scores = summarise(targets, [*CELL, "model"])
         left_from = pd.to_datetime(scores["place"].map(settings.left_out))
-        result["scores"] = (
-            scores.assign(left_out=scores["window"] >= left_from) if settings.left_out else scores
-        )
+        result["scores"] = scores.assign(left_out=scores["window"] >= left_from) if settings.left_out else scores
         result["summary"] = _summary(shared(targets, ["place", "origin", "date", "horizon"]))
         if settings.mobility:
             result["mobility"] = _mobility(settings, targets)
     if "importances" in joined:
-        result["importances"] = (
-            joined["importances"].groupby(["model", "feature"], as_index=False)["importance"].mean()
-        )
+        result["importances"] = joined["importances"].groupby(["model", "feature"], as_index=False)["importance"].mean()
     return result
 
 
@@ -46,21 +40,14 @@ def _summary(targets: pd.DataFrame) -> pd.DataFrame:
     """On the targets that every model has: medians over places for each window, then means over the windows."""
     means = ["within_20", "wis", "coverage_50", "coverage_95"]
     rule = {"median_ape": "median", "median_ae": "median", **dict.fromkeys(means, "mean"), "n": "sum"}
-    windows = (
-        summarise(targets, [*CELL, "model"]).groupby(["window", "horizon", "model"], as_index=False).agg(rule)
-    )
-    overall = windows.groupby(["horizon", "model"], as_index=False).agg(
-        dict.fromkeys(rule, "mean") | {"n": "sum"}
-    )
+    windows = summarise(targets, [*CELL, "model"]).groupby(["window", "horizon", "model"], as_index=False).agg(rule)
+    overall = windows.groupby(["horizon", "model"], as_index=False).agg(dict.fromkeys(rule, "mean") | {"n": "sum"})
     table = pd.concat(
         [windows.assign(window=windows["window"].dt.strftime("%Y-%m-%d")), overall.assign(window="all")],
         ignore_index=True,
     )
     baseline = (
-        table["wis"]
-        .where(table["model"] == "baseline")
-        .groupby([table["window"], table["horizon"]])
-        .transform("max")
+        table["wis"].where(table["model"] == "baseline").groupby([table["window"], table["horizon"]]).transform("max")
     )
     return table.assign(relative_wis=table["wis"] / baseline.where(baseline > 0))
 
@@ -93,6 +80,4 @@ def _mobility(settings: Forecast, targets: pd.DataFrame) -> pd.DataFrame:
                     len(cells),
                 )
             )
-    return pd.DataFrame(
-        rows, columns=["model", "horizon", "without", "with", "change_percent", "lower", "upper", "n"]
-    )
+    return pd.DataFrame(rows, columns=["model", "horizon", "without", "with", "change_percent", "lower", "upper", "n"])

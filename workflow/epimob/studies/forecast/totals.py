@@ -26,8 +26,7 @@ def fit(settings: Forecast, data: Data, unit: str, seed: int) -> Tables:
             truths = {"median_ape": theirs.groupby("place")["actual"].first()}
             truths["median_ape_own_counts"] = series.values.loc[origin:end, values.index].iloc[1:].sum()
             errors = {
-                name: 100 * (values.dropna().div(truth, axis=0) - 1).abs().median()
-                for name, truth in truths.items()
+                name: 100 * (values.dropna().div(truth, axis=0) - 1).abs().median() for name, truth in truths.items()
             }
             found.add(
                 "covid_hub",

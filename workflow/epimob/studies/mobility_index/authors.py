@@ -46,8 +46,6 @@ def fit(settings: MobilityIndex, data: Data, region: str, seed: int) -> Tables:
     steps |= {option.name: (stored, replace(published, **{option.name: True})) for option in fields(Variant)}
     for mend, (rows, options) in steps.items():
         model = rows.fit(options)
-        found.add(
-            "mends", model.cumulative(np.array([-1.0, 1.0])).assign(n=model.n), region=region, mend=mend
-        )
+        found.add("mends", model.cumulative(np.array([-1.0, 1.0])).assign(n=model.n), region=region, mend=mend)
     placebos(found, mended, region=region, exposure="index")
     return found.tables()

@@ -24,9 +24,9 @@ def fit(settings: MobilityIndex, data: Data, batch: int, batches: int) -> Clean:
     stay_home = [name for name in names if data.variable(name).stay_home]
     start = settings.start and settings.start - pd.Timedelta(days=7)
     raw = {name: between(data.wide(name, places, settings.outcome), start, settings.end) for name in names}
-    raw = pd.concat(
-        {name: table + data.variable(name).baseline for name, table in raw.items()}, axis=1
-    ).swaplevel(axis=1)
+    raw = pd.concat({name: table + data.variable(name).baseline for name, table in raw.items()}, axis=1).swaplevel(
+        axis=1
+    )
     levels = _short_gaps_filled(raw).sort_index(axis=1)
     changes, by_median = rolling_change(levels), rolling_change(levels, "median")
     filled, variation = (levels.count() - raw.count()).groupby(level=0).sum(), levels.std() / levels.mean()
@@ -35,13 +35,9 @@ def fit(settings: MobilityIndex, data: Data, batch: int, batches: int) -> Clean:
     for place, low in lowest.min()[lowest.count() == len(names)].items():
         with found.attempt(place, "index"):
             if low < 0:
-                raise CannotFit(
-                    "A metric is negative as a level. If it is a change, check its `kind` and `baseline`."
-                )
+                raise CannotFit("A metric is negative as a level. If it is a change, check its `kind` and `baseline`.")
             own, home = changes[place], [name for name in stay_home if name in settings.metrics]
-            index, median = (
-                mobility_index(t[settings.metrics], True, stay_home=home) for t in (own, by_median[place])
-            )
+            index, median = (mobility_index(t[settings.metrics], True, stay_home=home) for t in (own, by_median[place]))
             columns = {
                 INDEX: index.index,
                 **{f"the change in {name}": own[name] for name in settings.metrics},
@@ -82,9 +78,7 @@ def _safegraph(found: Collector, data: Data, places: list[str]) -> None:
     """The paper's index, recomputed from the authors' six changes and set against their own score."""
     changes = {name: data.wide(name, places) for name in [*SAFEGRAPH, "stored_score"]}
     for place in places:
-        index = mobility_index(
-            pd.DataFrame({name: changes[name][place] for name in SAFEGRAPH}), True, stay_home=()
-        )
+        index = mobility_index(pd.DataFrame({name: changes[name][place] for name in SAFEGRAPH}), True, stay_home=())
         _describe(
             found,
             index,

@@ -23,9 +23,7 @@ class Design:
         x = 0.7 * autoregression(rng, (DAYS, 1), 0.4) + 0.7 * autoregression(rng, (DAYS, PLACES), 0.4)
         time = np.linspace(-1, 1, DAYS)[:, None]
         trend = np.sin(3 * time) / 2 + 0.3 * rng.normal(size=PLACES) + 0.3 * time * rng.normal(size=PLACES)
-        noise = self.own * autoregression(rng, x.shape, 0.9) + self.shared * autoregression(
-            rng, (DAYS, 1), 0.8
-        )
+        noise = self.own * autoregression(rng, x.shape, 0.9) + self.shared * autoregression(rng, (DAYS, 1), 0.8)
         population = rng.lognormal(11, 0.7, PLACES)
         mean = population * 2e-4 * np.exp(lag_effect(x) + trend + noise)
         counts = rng.poisson(rng.gamma(mean / 2, 2))  # variance three times the mean

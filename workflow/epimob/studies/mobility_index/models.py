@@ -89,6 +89,4 @@ def placebos(found: Collector, panel: Panel, **labels: str) -> None:
         with found.attempt(labels["region"], f"placebo: {name}"):
             model = panel.fit(VARIANTS["corrected"], moved)
             naive = model.without_jackknife().cumulative([1.0])["std_error"]
-            found.add(
-                "placebo", model.cumulative([1.0]).assign(model_std_error=naive), **labels, placebo=name
-            )
+            found.add("placebo", model.cumulative([1.0]).assign(model_std_error=naive), **labels, placebo=name)

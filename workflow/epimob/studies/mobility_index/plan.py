@@ -25,18 +25,12 @@ def plan(settings: MobilityIndex, data: Data) -> Plan:
             f"mobility_index.regions has no {listing(unknown)}. Choose from {listing(everywhere.unique())}."
         )
     asked = list(everywhere.index[everywhere.isin(settings.regions or everywhere)])
-    places = matched(
-        data, asked, [*settings.metrics, *filter(None, [settings.single])], settings.outcome, remarks
-    )
+    places = matched(data, asked, [*settings.metrics, *filter(None, [settings.single])], settings.outcome, remarks)
     if not places:
-        raise InputError(
-            f"mobility_index.metrics: no place has all of {listing(settings.metrics)}. List fewer."
-        )
+        raise InputError(f"mobility_index.metrics: no place has all of {listing(settings.metrics)}. List fewer.")
     for name in [*settings.covariates, *(["population"] if "population" in data.places else [])]:
         if absent := [
-            place
-            for place, v in data.attribute(name, places, "mobility_index.covariates").items()
-            if pd.isna(v)
+            place for place, v in data.attribute(name, places, "mobility_index.covariates").items() if pd.isna(v)
         ]:
             remarks.append(f"Left out of the model, having no {name}: {listing(absent)}.")
     days = 7 if outcome.step == "week" else 1

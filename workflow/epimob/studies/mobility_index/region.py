@@ -15,18 +15,13 @@ def panels(settings: MobilityIndex, data: Data, region: str) -> dict[str, Panel]
         raise CannotFit("No place has an index.")
     places, prefix = places_in(data, region, INDEX), "open_" if settings.authors else ""
     counts = between(data.wide(settings.outcome, places), settings.start, settings.end)
-    attributes = data.places.loc[places, settings.covariates].assign(
-        population=data.places.get("population", 1.0)
-    )
+    attributes = data.places.loc[places, settings.covariates].assign(population=data.places.get("population", 1.0))
     index = data.wide(INDEX, places)
     exposures = {"index": index}
     if settings.single:
         single = data.wide(SINGLE, places).reindex_like(index)
         exposures = {"index": index.where(single.notna()), "single": single.where(index.notna())}
-    return {
-        prefix + name: Panel(counts, table, attributes, settings.max_lag or 0)
-        for name, table in exposures.items()
-    }
+    return {prefix + name: Panel(counts, table, attributes, settings.max_lag or 0) for name, table in exposures.items()}
 
 
 def fit(settings: MobilityIndex, data: Data, region: str, seed: int) -> Tables:

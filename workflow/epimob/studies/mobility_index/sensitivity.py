@@ -13,9 +13,7 @@ def fit(settings: MobilityIndex, data: Data, region: str, seed: int) -> Tables:
     with found.attempt(region, "model"):
         for exposure, panel in panels(settings, data, region).items():
             model = panel.fit(VARIANTS["corrected"])
-            rows = model.cumulative([-1, 1]).assign(
-                places=len(panel.places), n=model.n, converged=model.converged
-            )
+            rows = model.cumulative([-1, 1]).assign(places=len(panel.places), n=model.n, converged=model.converged)
             found.add("sensitivity", rows, region=region, exposure=exposure)
     return {name.replace("failures", "sensitivity_failures"): table for name, table in found.tables().items()}
 

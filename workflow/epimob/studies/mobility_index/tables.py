@@ -54,6 +54,4 @@ def _quartiles(shares: pd.DataFrame) -> pd.DataFrame:
     groups = shares.groupby(["metrics", "region"])
     table = groups["variance_explained"].describe()[["count", "50%", "25%", "75%"]]
     table = table.set_axis(["places", "median", "lower_quartile", "upper_quartile"], axis=1)
-    return (
-        table.assign(reversed=groups["reversed"].sum(min_count=1)) if "reversed" in shares else table
-    ).reset_index()
+    return (table.assign(reversed=groups["reversed"].sum(min_count=1)) if "reversed" in shares else table).reset_index()

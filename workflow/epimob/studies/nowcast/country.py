@@ -25,14 +25,10 @@ def fit(settings: Nowcast, data: Data, place: str, seed: int) -> Tables:
     as_of = pd.Timestamp(paper.as_of)
 
     def known(names: list[str]) -> pd.DataFrame:
-        return pd.DataFrame(
-            {n: known_days(settings, data, n, data.wide(n, [place]), as_of)[place] for n in names}
-        )
+        return pd.DataFrame({n: known_days(settings, data, n, data.wide(n, [place]), as_of)[place] for n in names})
 
     with found.attempt(place, "published"):
-        factor = two_step_factor(
-            known(paper.indicators), [n for n in paper.indicators if data.variable(n).stay_home]
-        )
+        factor = two_step_factor(known(paper.indicators), [n for n in paper.indicators if data.variable(n).stay_home])
         daily = pd.DataFrame({"factor": factor.smoothed, "component": factor.component})
         found.add("factor", daily.rename_axis("date").reset_index(), place=place)
         loadings = factor.loadings.rename("loading").rename_axis("indicator").reset_index()
@@ -94,9 +90,7 @@ def _autoregressions(found: Collector, paper: Published, growth: pd.Series, plac
     for order in (1, 2):
         model = AutoReg(sample, order).fit()
         last = max(pd.Period(paper.as_of, sample.index.freq), sample.index[-1] + 1)
-        ahead = (
-            model.get_prediction(sample.index[-1] + 1, last).summary_frame(1 - LEVEL).drop(columns="mean_se")
-        )
+        ahead = model.get_prediction(sample.index[-1] + 1, last).summary_frame(1 - LEVEL).drop(columns="mean_se")
         _record(found, paper, place, f"ar{order}", growth, model.fittedvalues, ahead)
 
 
@@ -124,9 +118,7 @@ def _record(
         place=place,
         model=model,
     )
-    rows = ahead.set_axis(["growth", "lower", "upper"], axis=1).assign(
-        place=place, month=ahead.index.astype(str)
-    )
+    rows = ahead.set_axis(["growth", "lower", "upper"], axis=1).assign(place=place, month=ahead.index.astype(str))
     found.add("nowcasts", rows, as_of=pd.Timestamp(paper.as_of), model=model, variant="published")
 
 

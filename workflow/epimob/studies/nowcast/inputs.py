@@ -11,9 +11,7 @@ from epimob.settings.nowcast import Nowcast
 
 def target_levels(settings: Nowcast, data: Data, places: list[str]) -> pd.DataFrame:
     """Periods × places, published or not."""
-    return data.wide(settings.target, places).to_period(
-        "M" if data.variable(settings.target).step == "month" else "Q"
-    )
+    return data.wide(settings.target, places).to_period("M" if data.variable(settings.target).step == "month" else "Q")
 
 
 def log_growth(levels: pd.DataFrame) -> pd.DataFrame:
@@ -26,15 +24,11 @@ def fast_series(data: Data, name: str, places: list[str]) -> pd.DataFrame:
     return table.set_axis(data.week_end(name, table.index)) if data.variable(name).step == "week" else table
 
 
-def known_days(
-    settings: Nowcast, data: Data, name: str, table: pd.DataFrame, as_of: pd.Timestamp
-) -> pd.DataFrame:
+def known_days(settings: Nowcast, data: Data, name: str, table: pd.DataFrame, as_of: pd.Timestamp) -> pd.DataFrame:
     """The published part of a fast series, with a week's value on each of its days."""
     known = published(table, as_of, settings.delays.get(name, 0))
     if known.empty:
         raise CannotFit(f"{name} has no values published by {as_of:%Y-%m-%d}.")
     if data.variable(name).step == "day":
         return known
-    return known.reindex(
-        pd.date_range(known.index[0] - pd.Timedelta(days=6), known.index[-1]), method="bfill"
-    )
+    return known.reindex(pd.date_range(known.index[0] - pd.Timedelta(days=6), known.index[-1]), method="bfill")

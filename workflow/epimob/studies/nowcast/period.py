@@ -25,9 +25,7 @@ def fit(settings: Nowcast, data: Data, unit: str, seed: int) -> Tables:
         as_of = pd.Timestamp(settings.as_of)
         known = published(levels, as_of, settings.delays[settings.target])
         first = (known.last_valid_index() or pd.Period(as_of, levels.index.freq) - 1) + 1
-        wanted = [
-            (period, as_of, float("nan")) for period in pd.period_range(first, pd.Period(as_of, first.freq))
-        ]
+        wanted = [(period, as_of, float("nan")) for period in pd.period_range(first, pd.Period(as_of, first.freq))]
     else:
         period = pd.Period(unit, levels.index.freq)
         days = pd.date_range(period.start_time, period.end_time.normalize())
@@ -37,8 +35,7 @@ def fit(settings: Nowcast, data: Data, unit: str, seed: int) -> Tables:
         with suppress(CannotFit) if share < 1 else found.attempt(period, f"as of {as_of:%Y-%m-%d}"):
             known = published(levels, as_of, settings.delays[settings.target])
             indicators = {
-                name: _oriented(data, name, known_days(settings, data, name, fast[name], as_of))
-                for name in fast
+                name: _oriented(data, name, known_days(settings, data, name, fast[name], as_of)) for name in fast
             }
             rows = pooled_nowcast(known, indicators, period).reset_index()
             rows = rows[rows["last_known"] < str(period)]

@@ -39,15 +39,11 @@ def plan(settings: Nowcast, data: Data) -> Plan:
         pd.period_range(closes - pd.Timedelta(days=delays[settings.target] - 1), closes, freq=frequency)
     )
     earliest = (
-        max(pd.Period(opens, frequency), levels.index[0])
-        + -(-FEWEST_GROWTH_RATES // len(places))
-        + unknown_periods
+        max(pd.Period(opens, frequency), levels.index[0]) + -(-FEWEST_GROWTH_RATES // len(places)) + unknown_periods
     )
     latest = min(pd.Period(closes + pd.Timedelta(days=4), frequency) - 1, levels.index[-1])
     last = pd.Period(settings.last, frequency) if settings.last else latest
-    first = (
-        pd.Period(settings.first, frequency) if settings.first else max(earliest, last - SCORED_PERIODS + 1)
-    )
+    first = pd.Period(settings.first, frequency) if settings.first else max(earliest, last - SCORED_PERIODS + 1)
     as_of = settings.as_of or (closes.date() if trail > 0 else None)
     periods = pd.period_range(first, last)
     if (
@@ -56,12 +52,11 @@ def plan(settings: Nowcast, data: Data) -> Plan:
         or not (len(periods) or as_of)
     ):
         raise InputError(
-            f"nowcast: the target and indicators allow periods from {earliest} to {latest}, which leaves none to nowcast. "
-            f"Change `first` and `last`, or give at least {FEWEST_GROWTH_RATES + 2} periods of both."
+            f"nowcast: the target and indicators allow periods from {earliest} to {latest}, which leaves none to"
+            f" nowcast. Change `first` and `last`, or give at least {FEWEST_GROWTH_RATES + 2} periods of both."
         )
     if as_of and (
-        not opens < pd.Timestamp(as_of) <= closes + pd.Timedelta(days=31)
-        or pd.Period(as_of, frequency) < earliest - 1
+        not opens < pd.Timestamp(as_of) <= closes + pd.Timedelta(days=31) or pd.Period(as_of, frequency) < earliest - 1
     ):
         raise InputError(
             f"nowcast.as_of: {as_of} must lie between {earliest} and {closes:%Y-%m-%d}. Give more history."

@@ -13,8 +13,9 @@ COLUMNS = ["place", "month", "as_of", "model", "variant", "growth", "lower", "up
 
 def tables(settings: Nowcast, data: Data, joined: Tables) -> Tables:
     result = dict(joined)
-    if (rows := joined.get("nowcasts")) is None:
+    if "nowcasts" not in joined:
         return result
+    rows = joined["nowcasts"]
     levels = target_levels(settings, data, sorted(rows["place"].unique()))
     levels.index = levels.index.astype(str)
     growth, logs = log_growth(levels).unstack(), np.log(levels).unstack()
@@ -53,10 +54,7 @@ def _scores(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     parts = rows[by].assign(
         rmse=(rows["growth"] - rows["actual"]) ** 2,
         change_rmse=(rows.get("change", np.nan) - rows["actual_change"]) ** 2,
-        coverage=rows["actual"]
-        .between(rows["lower"], rows["upper"])
-        .astype(float)
-        .where(rows["lower"].notna()),
+        coverage=rows["actual"].between(rows["lower"], rows["upper"]).astype(float).where(rows["lower"].notna()),
         width=rows["upper"] - rows["lower"],
     )
     table = parts.groupby(by).mean()
@@ -66,9 +64,7 @@ def _scores(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 def _summary(scores: pd.DataFrame, data: Data, designed: bool) -> pd.DataFrame:
     """Medians over places. The model was designed on every second country, in alphabetical order, of those complete."""
-    pooled, zero = (
-        scores[scores["model"] == model].set_index("place") for model in ("pooled", "zero_growth")
-    )
+    pooled, zero = (scores[scores["model"] == model].set_index("place") for model in ("pooled", "zero_growth"))
     groups = {"all": pooled.index}
     if designed:
         complete = pooled.index[pooled["n"] == pooled["n"].max()]

@@ -62,18 +62,14 @@ def binary(rng: np.random.Generator, n: int) -> Sample:
     a = 0.7 * (w[0] > 0.5) + np.exp(-(w[1] ** 2)) + 0.4 * w[2] + rng.normal(size=n)
 
     def response(a: np.ndarray) -> np.ndarray:
-        return expit(
-            -1.2 + 0.5 * a + 0.8 * (w[0] > 0.5) + 1.2 * np.exp(-(w[1] ** 2)) - 0.4 * w[2] + 0.3 * w[3]
-        )
+        return expit(-1.2 + 0.5 * a + 0.8 * (w[0] > 0.5) + 1.2 * np.exp(-(w[1] ** 2)) - 0.4 * w[2] + 0.3 * w[3])
 
     return Sample(w, a, (rng.random(n) < response(a)) * 1.0, Shift(add=0.5), response)
 
 
 def clustered(count: int, rng: np.random.Generator, n: int) -> Sample:
     """Clusters of unequal size share part of a confounder, of the exposure, of the noise and of the slope."""
-    clusters = np.sort(
-        np.r_[np.arange(n // 2) % count, rng.choice(count, n - n // 2, p=rng.dirichlet([2] * count))]
-    )
+    clusters = np.sort(np.r_[np.arange(n // 2) % count, rng.choice(count, n - n // 2, p=rng.dirichlet([2] * count))])
     shared, w = rng.normal(size=(4, count))[:, clusters], rng.normal(size=(4, n))
     w[0] = 0.5 * shared[0] + 0.85 * w[0]
     a = 0.5 * w[0] + 0.4 * w[1] ** 2 + 0.6 * np.sin(w[2]) + 0.4 * shared[1] + rng.normal(size=n)

@@ -5,7 +5,7 @@ import pandas as pd
 from epimob.data.store import Data
 from epimob.errors import InputError, listing
 from epimob.methods.influence import FEWEST_CLUSTERS, FEWEST_UNITS
-from epimob.settings.policy import Policy
+from epimob.settings.policy import Exposure, Policy
 from epimob.studies.common import Job, Plan, matched, require_step
 from epimob.studies.policy.designs import DESIGNS, RUNS_A_JOB
 from epimob.studies.policy.sample import WEEK, eligible
@@ -18,9 +18,7 @@ def plan(settings: Policy, data: Data) -> Plan:
         raise InputError(
             f"policy: an honest interval needs at least {FEWEST_UNITS} places, and there are {len(places)}."
         )
-    remarks.append(
-        f"{len(places)} places are eligible. Each estimate uses those with every value in its week."
-    )
+    remarks.append(f"{len(places)} places are eligible. Each estimate uses those with every value in its week.")
     analyses = [
         settings,
         *map(settings.under, [*settings.comparisons.values(), *settings.sensitivity.values()]),
@@ -34,9 +32,7 @@ def plan(settings: Policy, data: Data) -> Plan:
                 require_step(data, name, ("day", "week"), "policy.exposures")
         if clash := {analysis.outcome, *analysis.exposures} & {*analysis.confounders, *settings.candidates}:
             raise InputError(f"policy: {listing(clash)} cannot be a confounder too. Remove it there.")
-    for name in sorted(
-        {*settings.candidates, *(name for analysis in analyses for name in analysis.confounders)}
-    ):
+    for name in sorted({*settings.candidates, *(name for analysis in analyses for name in analysis.confounders)}):
         if not data.has(name):
             data.attribute(name, places, "policy.confounders")
     # The weeks are matched later, so here each exposure is only checked for its places.
@@ -49,8 +45,8 @@ def plan(settings: Policy, data: Data) -> Plan:
         cluster = None
     if cluster and (count := data.attribute(cluster, places, "policy.cluster").nunique()) < FEWEST_CLUSTERS:
         raise InputError(
-            f"policy.cluster: an honest interval needs at least {FEWEST_CLUSTERS} clusters, and {cluster!r} has {count}. "
-            "Name another column, or set `cluster: null` to treat the places as independent."
+            f"policy.cluster: an honest interval needs at least {FEWEST_CLUSTERS} clusters, and {cluster!r} has"
+            f" {count}. Name another column, or set `cluster: null` to treat the places as independent."
         )
     if cluster and (
         unassigned := [p for p, c in data.attribute(cluster, places, "policy.cluster").items() if pd.isna(c)]
@@ -63,8 +59,8 @@ def plan(settings: Policy, data: Data) -> Plan:
     if settings.sensitivity:
         jobs += [Job("sensitivity", f"{week:%Y-%m-%d}", own.without("comparisons")) for week in weeks]
     estimator = Policy(
-        outcome="y", exposures={"a": {"add": [1]}}, learners=settings.learners, folds=settings.folds
-    )  # type: ignore[dict-item]
+        outcome="y", exposures={"a": Exposure(add=[1])}, learners=settings.learners, folds=settings.folds
+    )
     for design in DESIGNS:
         for first in range(0, settings.simulation_runs, RUNS_A_JOB):
             runs = min(RUNS_A_JOB, settings.simulation_runs - first)
@@ -82,9 +78,7 @@ def _weeks(settings: Policy, data: Data) -> pd.DatetimeIndex:
     if settings.start:
         weeks = pd.date_range(settings.start, settings.end or latest, freq="7D")
     else:
-        weeks = pd.date_range(
-            earliest, settings.end or latest, freq="7D" if outcome.step == "week" else "W-SUN"
-        )
+        weeks = pd.date_range(earliest, settings.end or latest, freq="7D" if outcome.step == "week" else "W-SUN")
         spans = [data.span(name) for name in settings.exposures if data.has(name)]
         weeks = weeks[[any(a <= week + six and week <= b for a, b in spans) for week in weeks]]
     if not len(weeks) or weeks[0] < earliest or weeks[-1] > latest:

@@ -7,9 +7,7 @@ from epimob.studies.policy.week import run
 
 
 def fit(settings: Policy, data: Data, week: str, seed: int) -> Tables:
-    tables = run(
-        {name: settings.under(analysis) for name, analysis in settings.sensitivity.items()}, data, week, seed
-    )
+    tables = run({name: settings.under(analysis) for name, analysis in settings.sensitivity.items()}, data, week, seed)
     names = {"estimates": "sensitivity", "failures": "sensitivity_failures"}
     return {names[name]: table for name, table in tables.items() if name in names}
 

@@ -34,9 +34,7 @@ def fit(settings: Policy, data: Data | None, unit: str, seed: int) -> Tables:
             }
         for name, each in effects.items():
             row = {"truth": truth, "error": each.estimate - truth, "std_error": each.std_error}
-            found.add(
-                "runs", row | {"covered": each.lower <= truth <= each.upper}, design=design, estimator=name
-            )
+            found.add("runs", row | {"covered": each.lower <= truth <= each.upper}, design=design, estimator=name)
     return found.tables()
 
 

@@ -35,14 +35,8 @@ def _with_bands(estimates: pd.DataFrame, parts: pd.DataFrame | None) -> pd.DataF
     critical = pd.Series(np.nan, estimates.index)
     for _, series in estimates[estimates["variant"] == "corrected"].groupby(SERIES):
         assert parts is not None
-        sums = (
-            parts.merge(series[SERIES].head(1))
-            .pivot(index="cluster", columns="week", values="part")
-            .fillna(0)
-        )
-        critical[series.index] = simultaneous_critical_value(
-            sums.to_numpy(), series["degrees_of_freedom"].min(), 0
-        )
+        sums = parts.merge(series[SERIES].head(1)).pivot(index="cluster", columns="week", values="part").fillna(0)
+        critical[series.index] = simultaneous_critical_value(sums.to_numpy(), series["degrees_of_freedom"].min(), 0)
     margin = critical * estimates["std_error"]
     position = estimates.columns.get_loc("upper") + 1
     estimates.insert(position, "band_lower", estimates["estimate"] - margin)
@@ -58,7 +52,6 @@ def _places(settings: Policy, data: Data) -> pd.DataFrame:
     columns = data.places[[name for name in wanted if name in data.places]].select_dtypes("number")
     groups = {"all": listed, "included": included, "excluded": listed & ~included}
     means = {
-        name: pd.concat([pd.Series({"places": rows.sum()}), columns[rows].mean()])
-        for name, rows in groups.items()
+        name: pd.concat([pd.Series({"places": rows.sum()}), columns[rows].mean()]) for name, rows in groups.items()
     }
     return pd.DataFrame(means).rename_axis("covariate").reset_index()

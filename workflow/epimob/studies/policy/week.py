@@ -1,6 +1,7 @@
 """Every estimate of one week."""
 
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -54,10 +55,7 @@ def _shifts(exposure: Exposure) -> list[Shift]:
         -np.inf if exposure.lower is None else exposure.lower,
         np.inf if exposure.upper is None else exposure.upper,
     )
-    return [
-        Shift(amount, 1, *bounds) if exposure.add else Shift(0, amount, *bounds)
-        for amount in exposure.amounts
-    ]
+    return [Shift(amount, 1, *bounds) if exposure.add else Shift(0, amount, *bounds) for amount in exposure.amounts]
 
 
 def screened(rows: pd.DataFrame, exposure: str, names: list[str], keep: int) -> list[str]:
@@ -72,9 +70,7 @@ def _estimate(
 ) -> None:
     exposure, confounders = settings.exposures[name], settings.confounders
     if settings.screen:
-        confounders = screened(
-            rows, name, list(dict.fromkeys([*confounders, *settings.candidates])), settings.screen
-        )
+        confounders = screened(rows, name, list(dict.fromkeys([*confounders, *settings.candidates])), settings.screen)
     confounders = [*confounders, *([BEFORE] if BEFORE in rows else [])]
     # Adjusted and unadjusted estimates use the same places, so that only the adjustment differs.
     complete = rows.dropna(subset=[name, OUTCOME, *confounders, *([CLUSTER] if CLUSTER in rows else [])])
@@ -84,10 +80,8 @@ def _estimate(
     if not (chosen := {"primary": chosen[:1], "others": chosen[1:]}.get(settings.shifts, chosen)):
         return
     chosen.sort(key=lambda pair: abs(pair[0] - (0 if exposure.add else 1)))
-    options = {"learners": settings.learners, "folds": settings.folds}
-    effects = shift_effects(
-        complete, name, OUTCOME, confounders * adjusted, [s for _, s in chosen], seed, **options
-    )
+    options: dict[str, Any] = {"learners": settings.learners, "folds": settings.folds}
+    effects = shift_effects(complete, name, OUTCOME, confounders * adjusted, [s for _, s in chosen], seed, **options)
     kept = range(len(effects)) if settings.shifts != "largest" else [largest_supported(effects)]
     for position in kept:
         if position is None:

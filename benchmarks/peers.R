@@ -1,0 +1,36 @@
+# Rscript peers.R TASK FILE fits one task, and prints its CPU seconds.
+args <- commandArgs(TRUE)
+task <- args[1]
+d <- read.csv(args[2])
+timed <- function(fit) cat(sum(system.time(suppressWarnings(fit))[1:2]), "\n")
+
+if (task %in% c("gam", "bam")) {
+  suppressMessages({ library(mgcv); library(dlnm) })
+  d$f <- factor(d$place)
+  cb <- crossbasis(d$exposure, lag = 21, group = d$f, argvar = list(fun = "cr", knots = -3:3),
+                   arglag = list(fun = "cr", knots = c(0, 7, 14, 21), intercept = FALSE))
+  model <- cases ~ cb + s(time) + s(time, f, bs = "fs", k = 5) + density + quintile + offset(log(population))
+  # bam fails on the cross-basis penalties, so it fits the easier model without them.
+  if (task == "gam") timed(gam(model, quasipoisson, d, paraPen = list(cb = cbPen(cb)), method = "REML"))
+  if (task == "bam") timed(bam(model, quasipoisson, d, discrete = TRUE))
+}
+if (task == "arima") {
+  suppressMessages(library(forecast))
+  timed(for (y in d) auto.arima(ts(y, frequency = 7)))
+}
+if (task == "lme") {
+  library(nlme)
+  timed(lme(y ~ lag1 + lag2 + weekend, d, ~ lag1 + lag2 | place, weights = varIdent(form = ~ 1 | place),
+            control = lmeControl(maxIter = 500, msMaxIter = 500, returnObject = TRUE)))
+}
+if (task %in% c("lmtp", "lmtp_matched")) {
+  suppressMessages({ library(lmtp); library(SuperLearner) })
+  SL.boosting <- function(...) SL.xgboost(..., ntrees = 120, max_depth = 4, shrinkage = 0.1, nthread = 1)
+  SL.forest <- function(...) SL.ranger(..., num.trees = 30)
+  trees <- if (task == "lmtp") c("SL.xgboost", "SL.ranger") else c("SL.boosting", "SL.forest")
+  learners <- c("SL.mean", "SL.glm", "SL.gam", trees)
+  timed(lmtp_tmle(d, "exposure", "outcome", baseline = setdiff(names(d), c("exposure", "outcome")),
+                  shift = function(data, a) 0.75 * data[[a]], mtp = TRUE, outcome_type = "continuous",
+                  learners_outcome = learners, learners_trt = learners, folds = 5,
+                  control = lmtp_control(.learners_outcome_folds = 4, .learners_trt_folds = 4)))
+}

@@ -1,0 +1,150 @@
+"""Time the estimators beside their peers, in one run, on one core each, in CPU seconds.
+
+    OMP_NUM_THREADS=1 python benchmarks/peers.py ENVIRONMENTS [POLICY_ROWS.csv]
+
+It reads the clean data of `make papers`. ENVIRONMENTS is the folder given to setup.sh. Neither side's
+time includes imports or compilation.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pmdarima
+import yaml
+
+import epimob
+from epimob.data.store import Data
+from epimob.methods.lag_model import VARIANTS
+from epimob.methods.mixed import fit_mixed
+from epimob.settings.run import validated
+from epimob.studies.common import long
+from epimob.studies.mobility_index import authors
+from epimob.studies.policy.sample import CLUSTER, OUTCOME, week_rows
+
+HERE = Path(__file__).parent
+sys.path.append(str(HERE.parent / "tests"))
+from plain_selection import plain_sfps_bve  # noqa: E402
+
+PAPERS = validated(yaml.safe_load((HERE.parent / "config/config.yaml").read_bytes()))
+STATSFORECAST = """
+import sys, time, pandas
+from statsforecast.models import AutoARIMA
+series = pandas.read_csv(sys.argv[1]).to_numpy().T
+AutoARIMA(season_length=7, approximation=True).fit(series[0])
+start = time.process_time()
+for y in series:
+    AutoARIMA(season_length=7, approximation=True).fit(y)
+print(time.process_time() - start)
+"""
+
+
+def clean(*names):
+    return Data(Path("work/papers/clean/sources", name) for name in names)
+
+
+def seconds(work, repeats=3):
+    """The median of several calls, after one that loads and compiles."""
+    times = []
+    for _ in range(repeats + (repeats > 1)):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return np.median(times[-repeats:])
+
+
+def outside(table, program, *arguments):
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        table.to_csv(file.name, index=False)
+        command = [Path(sys.argv[1], program), *arguments, file.name]
+        return float(subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()[-1])
+
+
+def r(task, table):
+    return outside(table, f"{'r45' if 'lmtp' in task else 'r44'}/bin/Rscript", HERE / "peers.R", task)
+
+
+def lag_model():
+    panel = authors.panel(clean("her_models"), "MI", "index", 21)
+    rows = long(panel.counts, "cases").merge(long(panel.exposure, "exposure")).join(panel.places, on="place")
+    rows = rows.dropna().rename(columns={"stored_density": "density"}).sort_values(["place", "date"])
+    rows["time"] = rows.groupby("place").cumcount() + 1
+    ours = seconds(lambda: panel.fit(VARIANTS["published"]))
+    yield "Lag model, Michigan", "mgcv `gam`", r("gam", rows), ours
+    yield "Lag model, Michigan", "mgcv `bam`, without the lag penalties", r("bam", rows), ours
+
+
+def forecasts():
+    data, places = clean("metro_cases"), PAPERS.forecast.places
+    logs = np.log(data.wide("cases", places).clip(lower=0.5) / data.places["population"][places] * 1e5)
+    series = logs["2020-03-22":"2020-11-14"]
+    ours = seconds(lambda: [epimob.auto_sarima(y) for y in series.to_numpy().T])
+    yield "SARIMA search, 25 metro areas", "forecast `auto.arima`", r("arima", series), ours
+    yield (
+        "SARIMA search, 25 metro areas",
+        "statsforecast",
+        outside(series, "statsforecast/bin/python", "-c", STATSFORECAST),
+        ours,
+    )
+    few = series.to_numpy().T[:3]
+    theirs = seconds(lambda: [pmdarima.auto_arima(y, m=7, information_criterion="aicc") for y in few], repeats=1)
+    yield "SARIMA search, the first 3", "pmdarima", theirs, seconds(lambda: [epimob.auto_sarima(y) for y in few])
+
+    rows = long(series, "y").merge(long(logs.shift(1), "lag1")).merge(long(logs.shift(2), "lag2"))
+    rows = rows.assign(one=1, weekend=(rows["date"].dt.day_of_week >= 5) * 1)
+    groups = [part[["one", "lag1", "lag2", "weekend", "y"]].to_numpy() for _, part in rows.groupby("place")]
+    ours = seconds(lambda: fit_mixed([g[:, :4] for g in groups], [g[:, 4] for g in groups], 3))
+    yield "Mixed model, 25 metro areas", "nlme `lme`", r("lme", rows), ours
+
+
+def selection():
+    data, predictors = clean(*PAPERS.drivers.sources), PAPERS.drivers.models[0].predictors
+    tables = [
+        pd.DataFrame({v: data.wide(v, [c])[c] for v in ["retail", *predictors]})["2020-03-03":"2020-05-22"]
+        for c in PAPERS.drivers.places
+    ]
+    theirs = seconds(lambda: [plain_sfps_bve(table, "retail", predictors, 7) for table in tables])
+    for method in ("sfps_bve", "search"):
+        ours = seconds(lambda m=method: [epimob.select_lags(table, "retail", predictors, method=m) for table in tables])
+        yield f"`{method}`, 3 cities", "SFPS-BVE as a loop over statsmodels", theirs, ours
+
+
+def shift():
+    if len(sys.argv) > 2:
+        rows = pd.read_csv(sys.argv[2], index_col=0)
+    else:
+        settings = PAPERS.policy.but(exposures={"dex_a": PAPERS.policy.exposures["dex_a"]})
+        rows = week_rows(settings, clean(*settings.sources), pd.Timestamp("2020-06-28")).drop(columns=CLUSTER).dropna()
+        rows = rows.rename(columns={"dex_a": "exposure", OUTCOME: "outcome"})
+    problem = rows, "exposure", "outcome", list(rows.columns.drop(["exposure", "outcome"])), epimob.Shift(multiply=0.75)
+    yield (
+        "Shift effect, our defaults",
+        "lmtp, the paper's library",
+        r("lmtp", rows),
+        seconds(lambda: epimob.shift_effect(*problem)),
+    )
+    matched = r("lmtp_matched", rows)
+    for task, options in {
+        "our defaults": {},
+        "one split into 5 folds": {"repeats": 1},
+        "one split, nested as lmtp's": {"repeats": 1, "nested": True},
+    }.items():
+        yield (
+            f"Shift effect, {task}",
+            "lmtp, as few trees as ours",
+            matched,
+            seconds(lambda o=options: epimob.shift_effect(*problem, **o)),
+        )
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    print("| Task | Peer | Peer (s) | epimob (s) | Ratio |\n|---|---|--:|--:|--:|")
+    for benchmark in (lag_model, forecasts, selection, shift):
+        for task, peer, theirs, ours in benchmark():
+            print(f"| {task} | {peer} | {theirs:.3g} | {ours:.2g} | {theirs / ours:,.0f}× |", flush=True)

@@ -1,0 +1,43 @@
+# snakemake --profile profiles/slurm
+# Add your account and partition with: --default-resources slurm_account=NAME slurm_partition=NAME
+executor: slurm
+jobs: 50
+cores: 2 # a group's jobs share this many cores
+local-cores: 2
+retries: 2 # each retry asks for as much memory again
+latency-wait: 60
+show-failed-logs: true
+slurm-init-seconds-before-status-checks: 5
+
+# Most jobs take seconds, which is less than a queue takes to start them, so they go in groups.
+groups:
+  clean_source: clean
+  clean_series: clean
+  clean_places: clean
+  clean_hub: clean
+  drivers_city: small
+  drivers_validation: small
+  forecast_city: small
+  forecast_hub: small
+  forecast_origin: small
+  forecast_sample: small
+  forecast_totals: small
+  mobility_index_authors: small
+  mobility_index_region: small
+  mobility_index_sensitivity: small
+  nowcast_country: small
+  nowcast_period: small
+  mobility_index_batch: large
+  policy_week: large
+  drivers_tables: results
+  forecast_tables: results
+  mobility_index_tables: results
+  nowcast_tables: results
+  policy_tables: results
+  figures: results
+  animation: results
+group-components:
+  clean: 12
+  small: 24
+  large: 6
+  results: 5

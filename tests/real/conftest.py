@@ -1,0 +1,34 @@
+import contextlib
+
+import pytest
+
+from epimob.data.cleaning import read_dataset
+from epimob.data.download import fetch
+from epimob.data.sources import sources
+from epimob.data.store import Data
+
+
+@pytest.fixture(scope="session")
+def scratch(tmp_path_factory):
+    return tmp_path_factory.mktemp("real")
+
+
+@pytest.fixture(scope="session")
+def files(scratch):
+    def downloaded(name):
+        with contextlib.chdir(scratch):
+            return [fetch(source).resolve() for source in sources()[name]]
+
+    return downloaded
+
+
+@pytest.fixture(scope="session")
+def real(scratch):
+    def data(*names):
+        with contextlib.chdir(scratch):
+            for name in names:
+                if not (scratch / name).exists():
+                    read_dataset(name).write(scratch / name)
+        return Data(scratch / name for name in names)
+
+    return data
