@@ -1,6 +1,7 @@
 # Helper functions and shared paths. No rules.
 
 import json
+import os
 
 from epimob.data.sources import DATASETS, sources
 from epimob.pipeline.fingerprint import code
@@ -22,9 +23,14 @@ def memory(megabytes):
     return lambda wildcards, attempt: megabytes * attempt
 
 
-def files(*paths):
-    """A user's paths as an input function, so that braces in them are not taken for wildcards."""
-    return lambda wildcards: list(paths)
+def watched(*paths):
+    """The user's files that can be inputs. Snakemake takes braces in a path for a wildcard."""
+    return [path for path in paths if "{" not in path]
+
+
+def stamps(*paths):
+    """For the files that cannot be inputs, a parameter that changes when they do."""
+    return [os.stat(path).st_mtime_ns for path in paths if "{" in path]
 
 
 def plan_of(study):

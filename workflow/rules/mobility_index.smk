@@ -19,8 +19,8 @@ rule mobility_index:
     localrule: True
 
 
+# The indices of one batch of places, as a further clean dataset.
 rule mobility_index_batch:
-    """The indices of one batch of places, as a further clean dataset."""
     input:
         clean=RUN.clean("mobility_index"),
     output:

@@ -4,10 +4,10 @@
 # Produces resources/<download>/ and work/<run>/clean/, which never depend on the places or dates chosen.
 
 
+# Everything that the run needs from the internet; for a cluster's login node.
 rule download:
     input:
         RUN.downloads(*(name for study in STUDIES for name in RUN.study(study).sources)),
-    """Everything that the run needs from the internet; for a cluster's login node."""
     localrule: True
 
 
@@ -54,7 +54,7 @@ rule clean_source:
 
 rule clean_series:
     input:
-        file=lambda wildcards: RUN.series[wildcards.file].file,
+        file=lambda wildcards: watched(RUN.series[wildcards.file].file),
     output:
         clean=directory(f"{WORK}/clean/series/{{file}}"),
     log:
@@ -69,6 +69,7 @@ rule clean_series:
         runtime=10,
     params:
         settings=lambda wildcards: RUN.series[wildcards.file].model_dump_json(),
+        stamps=lambda wildcards: stamps(RUN.series[wildcards.file].file),
         code=code("data.user.series"),
     script:
         "../scripts/clean_series.py"
@@ -78,7 +79,7 @@ if RUN.config.places:
 
     rule clean_places:
         input:
-            file=files(RUN.config.places.file),
+            file=watched(RUN.config.places.file),
         output:
             clean=directory(f"{WORK}/clean/places"),
         log:
@@ -91,6 +92,7 @@ if RUN.config.places:
             runtime=5,
         params:
             settings=lambda wildcards: RUN.config.places.model_dump_json(),
+            stamps=stamps(RUN.config.places.file),
             code=code("data.user.places"),
         script:
             "../scripts/clean_places.py"
@@ -100,7 +102,7 @@ if RUN.config.hub:
 
     rule clean_hub:
         input:
-            files=files(RUN.config.hub.tasks, RUN.config.hub.target_data, *RUN.config.hub.rivals),
+            files=watched(*RUN.config.hub.files),
         output:
             clean=directory(f"{WORK}/clean/hub"),
         log:
@@ -112,7 +114,8 @@ if RUN.config.hub:
             mem_mb=memory(1000),
             runtime=5,
         params:
-            targets=lambda wildcards: RUN.config.hub.targets,
+            settings=lambda wildcards: RUN.config.hub.model_dump_json(),
+            stamps=stamps(*RUN.config.hub.files),
             code=code("data.hubverse"),
         script:
             "../scripts/clean_hub.py"

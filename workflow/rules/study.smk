@@ -9,12 +9,12 @@ wildcard_constraints:
     unit="[a-z0-9_-]+",
 
 
+# Save the merged config and the versions, which also claims the results folder.
 rule record:
     output:
         record=RECORD,
     log:
         f"{LOGS}/record.log",
-    """Save the merged config and the versions, which also claims the results folder."""
     localrule: True
     conda:
         ENVIRONMENT
@@ -29,6 +29,7 @@ rule record:
         "../scripts/record.py"
 
 
+# Check the settings against the data, fill in defaults, and list the jobs.
 checkpoint plan:
     input:
         clean=study_data,
@@ -36,7 +37,6 @@ checkpoint plan:
         plan=f"{WORK}/{{study}}/plan.json",
     log:
         f"{LOGS}/{{study}}/plan.log",
-    """Check the settings against the data, fill in defaults, and list the jobs."""
     localrule: True
     conda:
         ENVIRONMENT
@@ -51,8 +51,8 @@ checkpoint plan:
         "../scripts/plan.py"
 
 
+# The pattern of a model job. It matches no file itself.
 rule fit:
-    """The pattern of a model job. It matches no file itself."""
     input:
         clean=study_data,
     output:

@@ -114,13 +114,17 @@ def world(size: Simulate) -> Tables:
     cities, city_places = _cities(rngs[0], size.cities)
     counties, county_places = _counties(rngs[1], size.states)
     districts, district_places = _districts(rngs[2], size.districts, size.weeks)
-    places = pd.concat([district_places, county_places, city_places]).round(3)
+    countries = _countries(rngs[3], size.countries)
+    nations = countries["countries_monthly"]["place"].unique()
+    places = pd.concat(
+        [district_places, county_places, city_places, pd.DataFrame({"place": nations, "population": 10**7})]
+    ).round(3)
     return {
         "cities": cities,
         "counties": counties,
         "districts": districts,
         "places": places,
-        **_countries(rngs[3], size.countries),
+        **countries,
     }
 
 

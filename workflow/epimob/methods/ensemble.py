@@ -169,9 +169,9 @@ def forecast(series: pd.DataFrame, horizon: int, *, quantiles: Sequence[float] =
     """Forecast counts or rates `horizon` periods past the last date, pooling what the places show.
 
     `series` has place, date and value, daily or weekly, for one place or many. Gaps are allowed.
-    A negative count is a correction, and is read as zero. Returns place, date, quantile and
-    value. A place with under a week of values, or none in the last three weeks, is left out and
-    listed in the result's ``attrs["left_out"]``.
+    For counts, a population column helps. A negative count is a correction, and is read as zero. Returns
+    place, date, quantile and value. A place with under a week of values, or none in the last three
+    weeks, is left out and listed in the result's ``attrs["left_out"]``.
 
     >>> days = pd.date_range("2021-01-04", periods=84)
     >>> series = pd.DataFrame({"place": "Leeds", "date": days, "value": np.where(days.day_of_week < 5, 100, 40)})
@@ -188,7 +188,10 @@ def forecast(series: pd.DataFrame, horizon: int, *, quantiles: Sequence[float] =
     left_out = lacking(values, values.index[-1])
     if len(left_out) == values.shape[1]:
         raise CannotFit(next(iter(left_out.values())))
-    history = History.until(values.index[-1], values.drop(columns=list(left_out)))
+    people = series.groupby("place")["population"].last() if "population" in series else None
+    if people is not None and not (people > 0).all():
+        raise InputError("Every place's population must be above zero. Correct the column, or drop it.")
+    history = History.until(values.index[-1], values.drop(columns=list(left_out)), population=people)
     result = long_form(history, default_quantiles(history, horizon, levels, seed), levels)
     result.attrs["left_out"] = left_out
     return result

@@ -95,6 +95,9 @@ def features(history: History) -> Features:
         moved = _trailing(history.lagged_mobility(name, 0), week)
         moved = np.nan_to_num(moved / (10 * moved.std(axis=0) + 1e-12))
         own |= {f"{name} {k}": _lag(moved, k * week) - _lag(moved, (k + 2) * week) for k in (0, 2)}
+    if history.population is not None:  # high incidence brings its own decline, through immunity and caution
+        usual = (y / history.size).mean() + 1e-12
+        own["incidence"] = np.minimum(mean / history.size / (4 * usual), 2) - 0.25
     # The trees see few pooled columns: those are shared by all places, so they would memorise dates.
     trees = own | {
         "pooled steady growth": pooled["pooled steady growth"],
@@ -102,6 +105,8 @@ def features(history: History) -> Features:
         "below peak": level - np.maximum.accumulate(level, axis=0),
         "noise": _trailing(noise, week),
     }
+    if history.population is not None:
+        trees["incidence so far"] = np.cumsum(y * present, axis=0) / history.size
     if len(y) * 7 / week > 2 * YEAR:
         season = np.broadcast_to(history.observed.index.day_of_year.to_numpy()[:, None] * 2 * np.pi / YEAR, y.shape)
         trees |= {"season sine": np.sin(season), "season cosine": np.cos(season)}

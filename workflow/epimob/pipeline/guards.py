@@ -55,7 +55,7 @@ def checked_run(config: Mapping[str, Any], given: Sequence[str | Path], main_pro
 def _check_files(run: Run, given: Sequence[str | Path]) -> None:
     config, hub = run.config, run.config.hub
     inputs = [spec.file for spec in (*config.series, *filter(None, [config.places]))]
-    inputs += [hub.tasks, hub.target_data, *hub.rivals] if hub else []
+    inputs += hub.files if hub else []
     for name in [*inputs, *given]:
         path = Path(name).resolve()
         for folder in (run.results, run.work):

@@ -1,6 +1,7 @@
 """What every script shares: its log, its failure message, and its study's settings and modules."""
 
 import logging
+import resource
 import sys
 import traceback
 from collections.abc import Iterator
@@ -21,9 +22,12 @@ def logged(script: dict[str, Any]) -> Iterator[Any]:
     snakemake = script["snakemake"]
     log = Path(snakemake.log[0])
     try:
-        logging.basicConfig(filename=log, filemode="w", encoding="utf-8")
+        logging.basicConfig(filename=log, filemode="w", encoding="utf-8", format="%(message)s")
         logging.captureWarnings(True)
         yield snakemake
+        used = resource.getrusage(resource.RUSAGE_SELF)
+        megabytes = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        logging.warning("Finished in %.1f CPU seconds, with %.0f MB at most.", used.ru_utime + used.ru_stime, megabytes)
     except Exception as error:
         cause = str(error) if isinstance(error, InputError | OSError) else f"A fault in epimob: {error!r}"
         print(f"\nError: {cause}\nLog: {log}\n", file=sys.stderr)

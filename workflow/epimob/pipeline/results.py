@@ -8,8 +8,10 @@ from pathlib import Path
 import pandas as pd
 from pandas.api.types import is_float_dtype
 
+from epimob.data.codes import key
 from epimob.data.store import Data
-from epimob.data.tables import Tables, read_bundle
+from epimob.data.tables import EVERYWHERE, Tables, read_bundle
+from epimob.errors import listing
 from epimob.files import replacing, sha256, write_text
 
 FAILURE_COLUMNS = ["unit", "part", "reason"]
@@ -30,6 +32,10 @@ def about_the_data(data: Data, remarks: list[str]) -> Tables:
     """What cleaning did to each dataset, what each variable covers, and the places' names."""
     datasets = [folder for folder in data.folders if "clean" in folder.parts]
     notes = [pd.read_parquet(folder / "notes.parquet").assign(dataset=_label(folder)) for folder in datasets]
+    if any(folder.name == "places" for folder in datasets):
+        known = {key(code) for code in (EVERYWHERE, *data.regions(list(data.places.index)))}
+        if strays := [code for code in data.places.index[~data.places["listed"]] if key(code) not in known]:
+            remarks = [*remarks, f"The places table has no row for {listing(strays, 200)}."]
     coverage = data.catalogue[data.catalogue["folder"].isin(datasets)]
     coverage = coverage.assign(dataset=coverage["folder"].map(_label))
     return {

@@ -150,7 +150,8 @@ def nowcast(tables: Tables) -> Sentences:
             f" (90% interval {lower:+.1%} to {upper:+.1%})"
         )
         if (row.place, row.month) in paper.index:
-            text += f", and by the paper's method at {np.expm1(paper['growth'][row.place, row.month]):+.1%}"
+            theirs = paper.loc[row.place, row.month]
+            text += f". The paper's method, as of {theirs['as_of']:%Y-%m-%d}, gives {np.expm1(theirs['growth']):+.1%}"
         yield text + ("." if np.isnan(actual) else f". It turned out at {actual:+.1%}.")
 
 

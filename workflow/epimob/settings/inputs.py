@@ -87,6 +87,10 @@ class Hub(Section):
     targets: list[str] = []
     """The targets to forecast, if a location has several."""
 
+    @property
+    def files(self) -> list[str]:
+        return [self.tasks, self.target_data, *self.rivals]
+
 
 class Simulate(Section):
     """The size of the simulated world, which is written to `resources/simulated/<name>/`."""

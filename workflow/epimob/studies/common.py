@@ -44,7 +44,13 @@ class Plan:
         for job in self.jobs:
             spec = {"unit": job.unit, "settings": job.settings.model_dump(mode="json")}
             jobs.setdefault(job.kind, {})[slug(job.unit)] = spec
-        return json.dumps({"settings": self.settings.model_dump(mode="json"), "remarks": self.remarks, "jobs": jobs})
+        return json.dumps(
+            {
+                "settings": self.settings.model_dump(mode="json"),
+                "remarks": list(dict.fromkeys(self.remarks)),
+                "jobs": jobs,
+            }
+        )
 
 
 class Collector:
@@ -110,7 +116,7 @@ def matched(data: Data, places: list[str], variables: list[str], like: str, rema
                 "Use the same codes, or give each place its `region` in the places table."
             )
         if absent := [place for place in places if not present[place]]:
-            remarks.append(f"{name} has no values for {len(absent)} of {len(places)} places: {listing(absent)}.")
+            remarks.append(f"{name} has no values for {len(absent)} of {len(places)} places: {listing(absent, 200)}.")
         kept = [place for place in kept if present[place]]
     return kept
 

@@ -30,7 +30,7 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
             _by_place(named(tables, "scores"), "within_20", "Share of dates within 20%", 1, "viridis"),
         )
     if "mobility" in tables and len(
-        rows := tables["mobility"].assign(horizon=lambda t: t["horizon"].astype(str) + " days")
+        rows := tables["mobility"].assign(horizon=lambda t: t["horizon"].map("{:3d} days".format))
     ):
         figure, panels = facets(
             rows, ["horizon"], "Change in percentage error with mobility (%), 95% interval", "Model"

@@ -37,4 +37,4 @@ def plan(settings: Drivers, data: Data) -> Plan:
             for place in data.places_with(first)
             if place not in places
         ]
-    return Plan(settings, jobs, list(dict.fromkeys(remarks)))
+    return Plan(settings, jobs, remarks)
