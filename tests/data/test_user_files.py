@@ -128,6 +128,11 @@ def test_cumulative_counts_are_differenced_and_their_falls_and_gaps_counted(read
     ]
 
 
+def test_a_mistyped_year_is_refused(read):
+    with pytest.raises(InputError, match=r"row 5, column 'date': '2029-03-05'.*Check its year"):
+        read(daily([3, 1] * 10).to_csv(index=False).replace("2020-03-05", "2029-03-05"))
+
+
 def test_an_undeclared_count_that_almost_never_falls_is_an_error(read):
     with pytest.raises(InputError, match="`x: cumulative`"):
         read(daily(np.arange(30) ** 2).to_csv(index=False))

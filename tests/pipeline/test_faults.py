@@ -5,6 +5,7 @@ import random
 import resource
 import signal
 import socket
+import subprocess
 import time
 from contextlib import suppress
 
@@ -103,5 +104,31 @@ def test_a_wrong_config_stops_before_any_job(project, change, message):
 
 
 def test_a_results_folder_refuses_another_config_files_run(project):
-    project.run("results/small/run.yaml", *project.arguments)
+    project.run("results/small/policy/run.yaml", *project.arguments)
     assert "holds the run of my.yaml" in project.run(*project.configure(CONFIG, "other.yaml"), fails=True)
+
+
+@pytest.mark.mirror
+def test_a_corrupted_download_is_replaced_and_gives_the_same_table(checkout):
+    project, target = checkout(), "work/papers/clean/sources/us_cases"
+    project.run(target)
+    clean = (project.folder / target / "series.parquet").read_bytes()
+    (project.folder / "resources/nyt_states/all.csv").write_text("date,state\n")
+    project.run(target, "--forcerun", "clean_source")
+    assert (project.folder / target / "series.parquet").read_bytes() == clean
+
+
+@pytest.mark.system
+@pytest.mark.parametrize(("folder", "size"), [("work", "60k"), ("results", "250k")])
+def test_a_full_disk_fails_the_run_and_the_next_finishes_with_the_same_bytes(project, undisturbed, folder, size):
+    disk = project.folder / folder
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", disk], check=False).returncode:
+        pytest.skip("needs the right to mount a small file system")
+    try:
+        assert "No space left" in project.run(*project.arguments, fails=True)
+        subprocess.run(["mount", "-o", "remount,size=50m", disk], check=True)
+        project.run(*project.arguments)
+        assert project.tables("small") == undisturbed[0]
+    finally:
+        subprocess.run(["umount", disk], check=True)

@@ -21,14 +21,11 @@ def rerun(project):
     logs = project.folder / "work/small/logs"
     shutil.rmtree(logs)
     project.run(*project.configure(project.config))
-    return {path.relative_to(logs).with_suffix("").as_posix() for path in logs.rglob("*.log")} - {
-        "record",
-        "page",
-    }
+    return {path.relative_to(logs).with_suffix("").as_posix() for path in logs.rglob("*.log")} - {"page"}
 
 
 def after(study, *jobs):
-    return {f"{study}/{name}" for name in (*jobs, "tables", "figures")}
+    return {f"{study}/{name}" for name in (*jobs, *["record"] * ("plan" in jobs), "tables", "figures")}
 
 
 def edit(project, path):

@@ -18,8 +18,9 @@ def test_true_drivers_are_stable_and_the_corrected_model_keeps_them(tmp_path):
     terms = tables["coefficients"].query("method == 'corrected'").set_index("variable")
     assert terms["lag"].to_dict() == {"alerts": 3, "temperature": 6}
     np.testing.assert_allclose(terms["per_unit"], [-2, 0.8], atol=0.1)
-    shares = tables["stability"].set_index("variable")["share"]
-    assert shares["alerts"] == shares["temperature"] == 1 and shares["rainfall"] < 0.9
+    shares = tables["stability"].set_index("variable")
+    assert list(shares["share"][["alerts", "temperature"]]) == [1, 1] and shares["by_chance"].max() < 1
+    assert shares["share"]["rainfall"] < shares["by_chance"]["rainfall"] + 0.2
     errors = tables["rolling_origin"].set_index("method")["rmse"]
     assert errors["corrected"] < errors["baseline"] / 4
 

@@ -11,7 +11,6 @@ from epimob.report.contents import CAPTIONS
 RESULTS, WORK, LOGS = RUN.results, RUN.work, f"{RUN.work}/logs"
 STUDIES = list(RUN.config.studies)
 ENVIRONMENT = str(PROJECT / "envs" / "epimob.yaml")
-RECORD = f"{RESULTS}/run.yaml"
 ANIMATION = f"{RESULTS}/mobility_index/animation.gif"
 SIMULATED = bool(RUN.config.simulated or RUN.config.simulate)
 CHECKS = ["truth"] * bool(RUN.config.simulate) + ["projections", "claims"] * RUN.config.claims
@@ -75,9 +74,9 @@ def after_plans(studies, then):
     def checked(wildcards):
         for study in studies:
             plan_of(study)(wildcards)
-        return then(wildcards)
+        return [*(f"{RESULTS}/{study}/run.yaml" for study in studies), *then(wildcards)]
 
-    return [RECORD, *map(plan_of, studies), checked]
+    return [*map(plan_of, studies), checked]
 
 
 def with_intermediates(studies, page):

@@ -9,12 +9,14 @@ wildcard_constraints:
     unit="[a-z0-9_-]+",
 
 
-# Save the merged config and the versions, which also claims the results folder.
+# Save the merged config, with the defaults that the data gave, and the package versions.
 rule record:
+    input:
+        plan=RUN.plan_file("{study}"),
     output:
-        record=RECORD,
+        record=f"{RESULTS}/{{study}}/run.yaml",
     log:
-        f"{LOGS}/record.log",
+        f"{LOGS}/{{study}}/record.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -23,7 +25,7 @@ rule record:
         mem_mb=memory(200),
         runtime=1,
     params:
-        config=lambda wildcards: RUN.config.model_dump_json(exclude_none=True),
+        config=lambda wildcards: RUN.shared_settings(wildcards.study),
         config_file=lambda wildcards: guards.config_file(CONFIG_FILES),
     script:
         "../scripts/record.py"

@@ -1,6 +1,7 @@
 import json
 import platform
 from importlib.metadata import distributions
+from pathlib import Path
 
 import yaml
 
@@ -25,12 +26,8 @@ LIBRARIES = (
 with logged(globals()) as snakemake:
     installed = {package.name: package.version for name in LIBRARIES for package in distributions(name=name)}
     versions = {"epimob": __version__, "python": platform.python_version(), **installed}
-    record = {
-        "config_file": snakemake.params.config_file,
-        "versions": versions,
-        "config": json.loads(snakemake.params.config),
-    }
-    write_text(
-        snakemake.output.record,
-        yaml.safe_dump(record, sort_keys=False, allow_unicode=True, default_flow_style=None),
-    )
+    settings = json.loads(Path(snakemake.input.plan).read_bytes())["settings"]
+    config = json.loads(snakemake.params.config) | {snakemake.wildcards.study: settings}
+    record = {"config_file": snakemake.params.config_file, "versions": versions, "config": config}
+    text = yaml.safe_dump(record, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    write_text(snakemake.output.record, text)

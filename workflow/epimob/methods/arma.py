@@ -11,7 +11,8 @@ the regression coefficients. `orders` is (p, q, P, Q, period).
 import numpy as np
 from numba import njit
 
-compiled = njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp"})
+# No fastmath: with it, freshly compiled and cached code round differently, and runs stop being identical.
+compiled = njit(cache=True, error_model="numpy")
 
 
 @compiled

@@ -4,7 +4,7 @@
 
 Both parts learn from every past origin of every place, and predict each step directly. βₖ(h) is a
 mix of three curves that level off, so growth is damped. σ is a regression of past absolute errors
-on the step and the place's noise, and ε has the quantiles of past scaled errors. With little
+on the step and the place's noise and size, and ε has the quantiles of past scaled errors. With little
 history, each part shrinks to a plain prior: a damped share of last week's growth, and a Student's t.
 """
 
@@ -23,9 +23,10 @@ from epimob.methods.trend_features import CUSHION, Features, features
 MOST_EXAMPLES = 50_000
 FEWEST_EXAMPLES = 20
 BURN_IN_WEEKS = 5
-PRIOR_SPREAD = np.array([0.06, 0.5, 0.5, 0.1, 0.3])  # one weight for each column of `spread`
+PRIOR_SPREAD = np.array([0.04, 0.5, 0.5, 0.1, 0.3, 0.3])  # one weight for each column of `spread`
 WIDENING = 1.1  # errors on new dates exceed those on the dates that were fitted
-FEWEST_WEEKS_FOR_TREES = 150  # counted over all places
+# Counted over all places. Trees overfit a few short series, unless these have seasons to learn.
+FEWEST_WEEKS_FOR_TREES, FEWEST_SEASONAL_WEEKS = 600, 150
 TREES = {
     "objective": "reg:pseudohubererror",
     "huber_slope": 0.2,
@@ -68,12 +69,13 @@ class _Cases:
             "surprise": surprise,
             "weekday noise": noise,
         }
+        counting = np.sqrt(known.offset[place] * np.exp(-known.level[t, place]))  # small counts are noisy
         return cls(
             start=known.level[t, place] + pattern,
             linear=np.column_stack([*(columns * curve[:, None] for curve in curves), *weekday]),
             prior=columns[:, 0] * (0.15 + 0.3 * curves[2]),
             trees=trees,
-            spread=np.column_stack([np.ones(len(t)), noise, trees["noise"], np.sqrt(days / 28), days / 28]),
+            spread=np.column_stack([np.ones(len(t)), noise, trees["noise"], np.sqrt(days / 28), days / 28, counting]),
         )
 
 
@@ -94,7 +96,7 @@ def default_quantiles(history: History, steps: int, levels: Sequence[float] = LE
         half_life = 104 if "season sine" in known.trees else 17  # weeks; a seasonal series needs its past seasons
         recency = 0.5 ** ((dates - 1 - t - ahead) / week / half_life)
         weeks = len(np.unique(t // week * places + at))
-        change, residuals = _centre(past, outcome - past.start - past.prior, recency, weeks, new, seed)
+        change, residuals = _centre(past, outcome - past.start - past.prior, recency, week, weeks, new, seed)
         # Long steps are seen only in a long history, so trust grows with the horizons that have passed.
         trust = 1 / (1 + 3 * steps / (np.ptp(t) + 1) / np.sqrt(places))
         centre, width = (
@@ -108,13 +110,13 @@ def default_quantiles(history: History, steps: int, levels: Sequence[float] = LE
 
 
 def _centre(
-    past: _Cases, y: np.ndarray, recency: np.ndarray, weeks: int, new: _Cases, seed: int
+    past: _Cases, y: np.ndarray, recency: np.ndarray, week: int, weeks: int, new: _Cases, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """What the regression and the trees add to the prior, and the past errors that are left."""
     precision = 1 / (0.15 + past.trees["days"] / 56 + past.trees["weekday noise"])
-    beta = _median_regression(past.linear, y, recency * precision, ridge=30 / weeks**2)
+    beta = _median_regression(past.linear, y, recency * precision, ridge=210 / (week * weeks**2))
     change, residuals = new.linear @ beta, y - past.linear @ beta
-    if weeks < FEWEST_WEEKS_FOR_TREES:
+    if weeks < (FEWEST_SEASONAL_WEEKS if "season sine" in past.trees else FEWEST_WEEKS_FOR_TREES):
         return change, residuals
     fitted, correction = _boosted(past.trees, residuals, new.trees, seed)
     return change + correction, residuals - fitted / 2  # about half of the trees' fit holds up on new dates

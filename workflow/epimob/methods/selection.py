@@ -7,7 +7,7 @@ leave terms that are no longer significant. `search` attacks the problem itself.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -147,14 +147,19 @@ class Selector:
             _inverse=inverse / np.outer(size, size),
         )
 
-    def frequencies(self, candidates: Candidates, resamples: int, block: int, seed: int) -> pd.Series:
-        """How often each variable is chosen, at any lag, when rows are resampled in circular blocks."""
+    def frequencies(self, candidates: Candidates, resamples: int, block: int, seed: int) -> pd.DataFrame:
+        """How often each variable is chosen, at any lag, when rows are resampled in circular blocks.
+
+        `by_chance` is the same share with the predictors rotated in time, so that they cannot matter.
+        """
         rng, n = np.random.default_rng(seed), len(candidates.y)
-        counts = np.zeros(len(candidates.variables))
+        counts = np.zeros((len(candidates.variables), 2))
         for _ in range(resamples):
             rows = (rng.integers(n, size=(n // block + 1, 1)) + np.arange(block)).ravel()[:n] % n
-            counts[self.columns(candidates[rows]) // candidates.max_lag] += 1
-        return pd.Series(counts / resamples, candidates.variables)
+            sample, turn = candidates[rows], rng.integers(n // 4, n - n // 4)
+            for column, each in enumerate([sample, replace(sample, x=candidates.x[(rows + turn) % n])]):
+                counts[self.columns(each) // candidates.max_lag, column] += 1
+        return pd.DataFrame(counts / resamples, pd.Index(candidates.variables, name="variable"), ["share", "by_chance"])
 
 
 def select_lags(

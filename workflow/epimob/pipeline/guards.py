@@ -63,12 +63,12 @@ def _check_files(run: Run, given: Sequence[str | Path]) -> None:
                 raise InputError(f"{name} is inside {folder}/, which the run writes to. Move it elsewhere.")
         if not path.is_file() and not (config.simulate and path.parent == Path(run.simulated).resolve()):
             raise InputError(f"There is no file {name}. Paths start from {Path.cwd()}.")
-    record = Path(run.results, "run.yaml")
-    if record.is_file() and (owner := yaml.safe_load(record.read_bytes())["config_file"]) != config_file(given):
-        raise InputError(
-            f"{run.results}/ holds the run of {owner}, not of {config_file(given)}. "
-            "Give this config another `name`, or delete that folder."
-        )
+    for record in Path(run.results).glob("*/run.yaml"):
+        if (owner := yaml.safe_load(record.read_bytes())["config_file"]) != config_file(given):
+            raise InputError(
+                f"{run.results}/ holds the run of {owner}, not of {config_file(given)}. "
+                "Give this config another `name`, or delete that folder."
+            )
 
 
 @_without_traceback()

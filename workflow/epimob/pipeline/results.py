@@ -78,10 +78,13 @@ def write_csv(path: str | Path, table: pd.DataFrame) -> None:
 
 
 def write_tables(paths: Iterable[str], tables: Tables) -> None:
-    """Write the table that each path names. One that no job could fill is a header alone."""
+    """Write the table that each path names. One that no job could fill is a header alone.
+
+    Columns of observed values are left out, so that results can be shared where the data cannot.
+    """
     for path in map(Path, paths):
         empty = pd.DataFrame(columns=FAILURE_COLUMNS if path.stem.endswith("failures") else ["no rows"])
-        write_csv(path, tables.get(path.stem, empty))
+        write_csv(path, tables.get(path.stem, empty).filter(regex="^(?!actual)"))
 
 
 def write_model_output(folder: str, rows: pd.DataFrame | None, team_model: str) -> None:

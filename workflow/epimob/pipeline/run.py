@@ -12,7 +12,7 @@ from epimob.paths import PACKAGE
 from epimob.pipeline.fingerprint import code, digest
 from epimob.settings.base import Study
 from epimob.settings.inputs import SeriesFile
-from epimob.settings.run import Config
+from epimob.settings.run import STUDIES, Config
 
 SIMULATED_TABLES = (
     "cities",
@@ -89,6 +89,11 @@ class Run:
         jobs = self.planned(study)["jobs"]
         chosen = [kind for kind in jobs if (kind in kinds if kinds else kind not in EXTRA_KINDS)]
         return [f"{self.work}/{study}/{kind}/{unit}.zip" for kind in chosen for unit in jobs[kind]]
+
+    def shared_settings(self, study: str) -> str:
+        """The part of the config that a study uses, outside its own section, as JSON."""
+        config = self.config.but(series=list(self.series_of(study).values()))
+        return config.model_dump_json(exclude=set(STUDIES), exclude_none=True)
 
     def provenance(self, study: str) -> dict[str, str]:
         """Hashes of all the code and settings behind a study's tables."""

@@ -35,12 +35,10 @@ def drivers(tables: Tables) -> Sentences:
             )
     if "stability" in tables:
         for target, rows in tables["stability"].groupby("target"):
-            shares = rows.groupby("variable")["share"].mean().nlargest(3)
-            yield (
-                f"The predictors of {target} most often selected under resampling are "
-                + ", ".join(f"{v} ({s:.0%})" for v, s in shares.items())
-                + "."
-            )
+            shares = rows.groupby("variable")[["share", "by_chance"]].mean()
+            leading = shares.loc[(shares["share"] - shares["by_chance"]).nlargest(3).index]
+            listed = ", ".join(f"{v.Index} ({v.share:.0%} against {v.by_chance:.0%})" for v in leading.itertuples())
+            yield f"Resampling selects these predictors of {target} most often, beside chance: {listed}."
 
 
 def mobility_index(tables: Tables) -> Sentences:

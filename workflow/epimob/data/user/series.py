@@ -38,6 +38,7 @@ def read_series(spec: SeriesFile) -> Clean:
         {"place": cells.labels(names, spec.place_width), "date": dates(sheet, spec.date, spec.date_format)}
     )
     sheet.refuse(names, names == "", "names no place. Fill in the place on every row.")
+    _refuse_stray_dates(sheet, table["date"], spec)
     step = _step(sheet, table, spec)
     if step in ("month", "quarter"):
         table["date"] = table["date"].dt.to_period(FREQUENCIES[step][0]).dt.start_time
@@ -77,6 +78,15 @@ def read_series(spec: SeriesFile) -> Clean:
         for name, column in columns.items()
     }
     return Clean(table, variables, notes=notes)
+
+
+def _refuse_stray_dates(sheet: Sheet, when: pd.Series, spec: SeriesFile) -> None:
+    """A mistyped year would otherwise become the date that forecasts start from."""
+    days = pd.DatetimeIndex(when.unique()).sort_values()
+    if len(days) >= 10:
+        stray = [day for day, next_to in [(days[0], days[1]), (days[-1], days[-2])] if abs(day - next_to).days > 300]
+        if days[2] - days[1] < pd.Timedelta(days=100):
+            sheet.refuse(sheet.text(spec.date), when.isin(stray), "is far from every other date. Check its year.")
 
 
 def _step(sheet: Sheet, table: pd.DataFrame, spec: SeriesFile) -> Step:

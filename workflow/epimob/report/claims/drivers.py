@@ -74,7 +74,7 @@ def claims(tables: Tables) -> Claims:
                 OTHER_PREDICTORS,
                 TRENDS,
             )
-    rows = tables["_predictions"].query("method == 'sfps_bve' and target == 'retail'")
+    rows = tables["predictions"].query("method == 'sfps_bve' and target == 'retail'")
     inside = rows["actual"].between(rows["lower"], rows["upper"])
     claim = "Figure 6: most held-out retail values lie within the 95% bounds"
     yield holds(

@@ -13,8 +13,8 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
     tested = [
         model["name"] or model["target"] for model in settings["models"] if model["evidence"] and model["holdout"]
     ]
-    if "_predictions" in tables and tables["_predictions"]["target"].isin(tested).any():
-        rows = named(tables, "_predictions")[tables["_predictions"]["target"].isin(tested)]
+    if "predictions" in tables and tables["predictions"]["target"].isin(tested).any():
+        rows = named(tables, "predictions")[tables["predictions"]["target"].isin(tested)]
         figure, panels = facets(
             rows, ["target", "place"], "Date", "Held-out value, in the target's units", columns=3, height=2.4
         )
@@ -67,7 +67,14 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
         for axis, part in panels:
             shares = part.pivot(index="variable", columns="method", values="share")[::-1]
             for offset, (method, share) in enumerate(shares.items()):
-                axis.barh(np.arange(len(share)) + 0.4 * offset, share, 0.4, label=method)
+                heights, chance = (
+                    np.arange(len(share)) + 0.4 * offset,
+                    part[part["method"] == method].set_index("variable"),
+                )
+                axis.barh(heights, share, 0.4, label=method)
+                axis.plot(
+                    chance["by_chance"][share.index], heights, "|", color="black", markersize=6, label="by chance"
+                )
             axis.set_yticks(np.arange(len(shares)) + 0.2 * (shares.shape[1] - 1), shares.index)
         yield "stability", legend(figure)
     if "_series" in tables:

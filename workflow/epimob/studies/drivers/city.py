@@ -48,9 +48,9 @@ def _one_method(found: Collector, problem: Problem, method: str, seed: int, **la
         )
         scores |= {"terms": len(table), "meets_constraints": float(selection.feasible)}
     found.add("scores", scores, **labels, method=method)
-    found.add("_predictions", rows[tested].rename_axis("date").reset_index(), **labels, method=method)
+    found.add("predictions", rows[tested].rename_axis("date").reset_index(), **labels, method=method)
     if problem.model.evidence and problem.model.holdout and method in ("sfps_bve", "search"):
         training = problem.plain[problem.plain.dates <= cut]
         block = min(BLOCK, len(training.y) // 4)
         shares = problem.selector(method).frequencies(training, problem.settings.resamples, block, seed)
-        found.add("stability", shares.rename("share").rename_axis("variable").reset_index(), **labels, method=method)
+        found.add("stability", shares.reset_index(), **labels, method=method)

@@ -9,8 +9,6 @@ from epimob.settings.drivers import Drivers
 
 def tables(settings: Drivers, data: Data, joined: Tables) -> Tables:
     result = dict(joined)
-    if "_predictions" in joined:
-        result["predictions"] = joined["_predictions"].drop(columns="actual")
     if (errors := joined.get("rolling_origin")) is not None:
         groups = [errors.assign(places="all")]
         if "google_cities" in settings.sources:  # the corrected model was designed on the even ids
