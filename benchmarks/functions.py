@@ -8,8 +8,8 @@ import pandas as pd
 
 import epimob
 from epimob.data.simulated import autoregression, lag_effect
-from epimob.studies.common import long
 from epimob.studies.policy.designs import CONFOUNDERS, DESIGNS
+from epimob.studies.shaping import long
 
 RNG = np.random.default_rng(0)
 

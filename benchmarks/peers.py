@@ -23,9 +23,9 @@ from epimob.data.store import Data
 from epimob.methods.lag_model import VARIANTS
 from epimob.methods.mixed import fit_mixed
 from epimob.settings.run import validated
-from epimob.studies.common import long
 from epimob.studies.mobility_index import authors
 from epimob.studies.policy.sample import CLUSTER, OUTCOME, week_rows
+from epimob.studies.shaping import long
 
 HERE = Path(__file__).parent
 sys.path.append(str(HERE.parent / "tests"))

@@ -10,11 +10,7 @@ CONFIG = {
         {"file": "districts.csv", "variables": {"infections": "new", "outings": "change"}},
     ],
     "places": "places.csv",
-    "drivers": {
-        "places": ["a", "b"],
-        "resamples": 5,
-        "models": [{"target": "shopping", "predictors": ["alerts"]}],
-    },
+    "drivers": {"places": ["a", "b"], "resamples": 5, "models": [{"target": "shopping", "predictors": ["alerts"]}]},
     "policy": {
         "outcome": "infections",
         "exposures": {"outings": {"add": [-4]}},

@@ -63,10 +63,7 @@ def test_the_config_reference_is_generated_from_the_models():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (
-            {"forecast": {"target": "y", "horizon": [7]}},
-            "forecast.horizon: unknown key; did you mean 'horizons'",
-        ),
+        ({"forecast": {"target": "y", "horizon": [7]}}, "forecast.horizon: unknown key; did you mean 'horizons'"),
         ({"forecast": {"target": "y", "places": [513, False]}}, "must be in quotes"),
         ({"forecast": {"target": "y", "sources": ["nope"]}}, "has no 'nope'"),
         ({"name": "../up"}, "name: String should match"),

@@ -12,11 +12,7 @@ from epimob.errors import InputError
 
 BODY = b"place,date\n" * 5000
 SOURCE = Source(
-    "made_up",
-    f"{ORIGIN}/owner/repo/abc/a%20file%2C%24.csv",
-    f"sha256:{hashlib.sha256(BODY).hexdigest()}",
-    "Nobody",
-    "",
+    "made_up", f"{ORIGIN}/owner/repo/abc/a%20file%2C%24.csv", f"sha256:{hashlib.sha256(BODY).hexdigest()}", "Nobody", ""
 )
 QUICK = Patience(timeout=0.5, attempts=3, first_wait=0.01)
 
@@ -61,8 +57,7 @@ def test_a_passing_fault_is_retried(answers, trouble):
 
 
 @pytest.mark.parametrize(
-    ("given", "cause"),
-    [([404], "404"), ([429] * 3, "429"), (["wrong"], "checksum"), (["cut off"] * 3, "Incomplete")],
+    ("given", "cause"), [([404], "404"), ([429] * 3, "429"), (["wrong"], "checksum"), (["cut off"] * 3, "Incomplete")]
 )
 def test_a_lasting_fault_is_named_and_leaves_no_file(answers, given, cause):
     answers += given

@@ -62,11 +62,7 @@ def test_googles_level_must_be_chosen_and_its_early_layout_is_read(read):
         " County,2/15/2020,-4,0,0,0,0,0\n"
     )
     row = read(early, "google", level="subregion").series.iloc[0]
-    assert (row["place"], row["date"], row["retail"]) == (
-        "Ash County, Utopia",
-        pd.Timestamp("2020-02-15"),
-        -4,
-    )
+    assert (row["place"], row["date"], row["retail"]) == ("Ash County, Utopia", pd.Timestamp("2020-02-15"), -4)
 
 
 def test_apples_wide_file(read):
@@ -74,10 +70,7 @@ def test_apples_wide_file(read):
     text += "city,Ash,driving,,North,X,100,90.5\ncity,Ash,driving,,South,X,100,80\n"
     text += "city,Elm,walking,,,X,100,\ncountry/region,X,driving,,,,100,70\n"
     series = read(text, "apple", level="metro").series.set_index(["place", "date"])
-    assert series["driving"].dropna().xs("2020-01-14", level="date").to_dict() == {
-        "Ash, North": 90.5,
-        "Ash, South": 80,
-    }
+    assert series["driving"].dropna().xs("2020-01-14", level="date").to_dict() == {"Ash, North": 90.5, "Ash, South": 80}
 
 
 def test_a_trends_export_keeps_under_one_apart_from_zero_and_missing(read):
@@ -97,11 +90,7 @@ def test_nyts_file_keeps_new_york_city_whole_and_starts_a_county_at_its_first_ca
 def test_cities_without_a_code_count_in_their_metro_and_in_no_county(tmp_path):
     (tmp_path / "36.csv").write_text(NYT)
     totals = nyt.totals([tmp_path / "36.csv"])
-    assert nyt.new_counts(totals, {"New York City": "35620", "36119": "35620"}).series["cases"].tolist() == [
-        10,
-        25,
-        39,
-    ]
+    assert nyt.new_counts(totals, {"New York City": "35620", "36119": "35620"}).series["cases"].tolist() == [10, 25, 39]
     assert set(nyt.by_county(totals).series["place"]) == {"36119"}
 
 
@@ -120,8 +109,7 @@ def test_facebooks_zip_is_read_for_one_country(tmp_path):
     with zipfile.ZipFile(tmp_path / "range.zip", "w") as archive:
         archive.writestr("README.txt", "Made up")
         archive.writestr(
-            "range.txt",
-            header + "2020-08-01\tUSA\tFIPS\t1001\t-0.125\t0.2\n2020-08-01\tXXX\tGADM\tXXX.1_1\t0\t0.3\n",
+            "range.txt", header + "2020-08-01\tUSA\tFIPS\t1001\t-0.125\t0.2\n2020-08-01\tXXX\tGADM\tXXX.1_1\t0\t0.3\n"
         )
     clean = read_series(SeriesFile(file=str(tmp_path / "range.zip"), layout="facebook", where={"country": ["USA"]}))
     assert clean.series[["place", "tiles_visited", "single_tile"]].to_numpy().tolist() == [["01001", -0.125, 0.2]]

@@ -43,10 +43,7 @@ def test_weeks_of_unknown_dating_are_refused_only_when_it_matters(tmp_path):
 def test_a_correction_is_netted_within_a_week_and_never_leaves_a_negative_count(tmp_path):
     data = data_from(
         tmp_path,
-        (
-            rows("a", DAYS[:14], cases=[1, 50, -49, 1, 1, 1, 1, -9, 0, 0, 0, 0, 0, 1]),
-            {"variables": {"cases": "new"}},
-        ),
+        (rows("a", DAYS[:14], cases=[1, 50, -49, 1, 1, 1, 1, -9, 0, 0, 0, 0, 0, 1]), {"variables": {"cases": "new"}}),
     )
     assert data.wide("cases", ["a"])["a"].min() == 0
     assert data.weekly("cases", ["a"], DAYS[6:14:7])["a"].tolist() == [6, 0]

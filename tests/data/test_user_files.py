@@ -41,16 +41,7 @@ def assert_is_the_table(clean):
     separator=st.sampled_from([",", ";", "\t", "|"]),
     marks=st.sampled_from([(".", ""), (".", ","), (",", ""), (",", "."), (",", " "), (",", "\u00a0"), (".", "'")]),
     dates=st.sampled_from(
-        [
-            "%Y-%m-%d",
-            "%d/%m/%Y",
-            "%m/%d/%y",
-            "%d.%m.%Y",
-            "%d %b %Y",
-            "%B %d, %Y",
-            "%Y%m%d",
-            "%Y-%m-%dT00:00:00+02:00",
-        ]
+        ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%Y%m%d", "%Y-%m-%dT00:00:00+02:00"]
     ),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
     ending=st.sampled_from(["\n", "\r\n", "\r"]),

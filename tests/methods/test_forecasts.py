@@ -51,8 +51,7 @@ def test_any_short_or_sparse_history_gives_ordered_finite_quantiles(length, plac
         [range(places), pd.date_range("2021", periods=length, freq=step)], names=["place", "date"]
     )
     result = forecast(
-        pd.DataFrame({"value": np.random.default_rng(length).poisson(size, len(index))}, index).reset_index(),
-        horizon,
+        pd.DataFrame({"value": np.random.default_rng(length).poisson(size, len(index))}, index).reset_index(), horizon
     )
     values = result["value"].to_numpy().reshape(places * horizon, 9)
     assert np.isfinite(values).all() and (values >= 0).all() and (np.diff(values) >= 0).all()
@@ -117,8 +116,7 @@ def test_forecasts_are_scored_on_their_own_levels_and_compared_on_shared_targets
         [quantile_rows("a", p, {0.25: 8, 0.5: 10, 0.75: 12}) for p in "xy"] + [quantile_rows("b", "x", {0.5: 10})]
     )
     scores = target_scores(
-        forecasts,
-        pd.DataFrame({"place": ["x", "y"], "date": pd.Timestamp("2021-01-01"), "actual": [15, 100]}),
+        forecasts, pd.DataFrame({"place": ["x", "y"], "date": pd.Timestamp("2021-01-01"), "actual": [15, 100]})
     )
     table = summarise(shared(scores, TARGET), ["model"]).set_index("model")
     interval_score = (12 - 8) + 2 / 0.5 * (15 - 12)

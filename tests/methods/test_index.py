@@ -36,10 +36,7 @@ def test_the_index_is_the_z_scored_first_singular_score():
     assert result.variance_explained == pytest.approx(s[0] ** 2 / (s**2).sum())
     assert (result.index.mean(), result.index.std()) == pytest.approx((0, 1))
     pd.testing.assert_series_equal(
-        mobility_index(changes, changes=True).index,
-        result.index.dropna(),
-        check_freq=False,
-        check_names=False,
+        mobility_index(changes, changes=True).index, result.index.dropna(), check_freq=False, check_names=False
     )
 
 

@@ -19,10 +19,7 @@ def series(seed=0, n=150):
 @given(st.tuples(*[st.integers(0, 2)] * 4), st.integers(0, 999))
 def test_the_likelihood_is_that_of_statsmodels_kalman_filter(orders, seed):
     rng = np.random.default_rng(seed)
-    y, (ar, ma) = (
-        rng.normal(size=60),
-        arma.polynomials(rng.normal(0, 0.5, sum(orders)), np.array([*orders, 4])),
-    )
+    y, (ar, ma) = (rng.normal(size=60), arma.polynomials(rng.normal(0, 0.5, sum(orders)), np.array([*orders, 4])))
     errors, log_determinant, _ = arma.innovations(y, ar, ma)
     theirs = SARIMAX(y, order=(len(ar) - 1, 0, len(ma) - 1)).loglike(np.r_[-ar[1:], ma[1:], 1])
     assert -(60 * np.log(2 * np.pi) + log_determinant + errors @ errors) / 2 == pytest.approx(theirs, abs=1e-4)

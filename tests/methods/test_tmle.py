@@ -50,11 +50,7 @@ def test_a_small_simulation_is_unbiased_covers_and_survives_a_spoiled_model(desi
     )
     effects = [effect(s.frame(), s.shift, learners=["mean", "glm", "gam"], repeats=1) for s in samples]
     assert sum(e.lower < truth < e.upper for e in effects) >= 8
-    for variants in (
-        effects,
-        [e.spoiled(outcome=True) for e in effects],
-        [e.spoiled(ratio=True) for e in effects],
-    ):
+    for variants in (effects, [e.spoiled(outcome=True) for e in effects], [e.spoiled(ratio=True) for e in effects]):
         assert np.mean([e.estimate for e in variants]) == pytest.approx(truth, rel=0.15)
 
 

@@ -5,14 +5,7 @@ import re
 
 import pytest
 
-TOLERANCES = {
-    "lag": 0,
-    "coefficient": 0.05,
-    "cumulative": 0.08,
-    "coverage": 0.06,
-    "correlation": 0.03,
-    "effect": 0.8,
-}
+TOLERANCES = {"lag": 0, "coefficient": 0.05, "cumulative": 0.08, "coverage": 0.06, "correlation": 0.03, "effect": 0.8}
 COLUMNS = {
     "drivers/coefficients": "place target method variable lag coefficient p_value vif",
     "drivers/scores": "place target method train_rmse test_rmse",

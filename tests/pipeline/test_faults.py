@@ -51,9 +51,7 @@ def test_runs_killed_at_ten_random_moments_finish_with_the_same_bytes(project, u
 @pytest.mark.parametrize("limit", [12_000, 50_000])
 def test_a_run_that_cannot_write_fails_and_the_next_finishes_with_the_same_bytes(project, undisturbed, limit):
     project.run(
-        *project.arguments,
-        fails=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+        *project.arguments, fails=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
     )
     project.run(*project.arguments)
     assert project.tables("small") == undisturbed[0]

@@ -23,13 +23,7 @@ def draw():
     counts = rng.poisson(rng.gamma(20 * np.exp(effect + trend), 2))
     days = np.tile(pd.date_range("2020-04-01", periods=160), 12)
     lag = pd.DataFrame(
-        {
-            "place": np.repeat(range(12), 160),
-            "date": days,
-            "x": x.ravel(),
-            "y": counts.ravel(),
-            "population": 1e5,
-        }
+        {"place": np.repeat(range(12), 160), "date": days, "x": x.ravel(), "y": counts.ravel(), "population": 1e5}
     )
 
     noise = lfilter([1, 0.4], np.convolve([1, -0.5], [1, 0, 0, 0, 0, 0, 0, -0.4]), rng.normal(size=210))

@@ -17,20 +17,12 @@ def project(checkout):
     cities[(cities["place"] != "<b>") | (cities["date"] < "2021-01-20")].to_csv(
         project.folder / "my {data} $1.csv", index=False
     )
-    series = {
-        "file": "my {data} $1.csv",
-        "variables": {"shopping": "change", "alerts": "level", "cases": "new"},
-    }
+    series = {"file": "my {data} $1.csv", "variables": {"shopping": "change", "alerts": "level", "cases": "new"}}
     drivers = {"resamples": 2, "models": [{"target": "shopping", "predictors": ["alerts"]}]}
     project.before = set(project.folder.iterdir())
     project.run(
         *project.configure(
-            {
-                "name": "odd",
-                "series": series,
-                "drivers": drivers,
-                "forecast": {"target": "cases", "windows": []},
-            }
+            {"name": "odd", "series": series, "drivers": drivers, "forecast": {"target": "cases", "windows": []}}
         )
     )
     return project

@@ -83,11 +83,7 @@ def test_a_hubs_model_output_satisfies_its_tasks(tmp_path):
         "output_type_id": {"required": [0.01, 0.5, 0.99]},
         "value": {"type": "integer", "minimum": 0, "maximum": 60},
     }
-    task = {
-        "task_ids": ids,
-        "output_type": {"quantile": quantile},
-        "target_metadata": [{"time_unit": "week"}],
-    }
+    task = {"task_ids": ids, "output_type": {"quantile": quantile}, "target_metadata": [{"time_unit": "week"}]}
     (tmp_path / "tasks.json").write_text(json.dumps({"rounds": [{"round_id": "origin_date", "model_tasks": [task]}]}))
     weeks = pd.date_range(end="2021-06-26", periods=40, freq="7D")
     counts = np.random.default_rng(0).poisson(50, 40)

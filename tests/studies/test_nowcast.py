@@ -25,12 +25,7 @@ def run(folder, daily=DAILY, monthly=MONTHLY, **settings):
 
 
 def test_nothing_unpublished_reaches_the_factor_the_scaling_or_the_regression(tmp_path):
-    paper = {
-        "as_of": "2021-02-28",
-        "indicators": ["freight", "power"],
-        "weather": ["heat"],
-        "places": ["Country 1"],
-    }
+    paper = {"as_of": "2021-02-28", "indicators": ["freight", "power"], "weather": ["heat"], "places": ["Country 1"]}
     settings = {
         "delays": {"output": 45, "freight": 7, "power": 3, "heat": 1},
         "first": "2021-02-01",
@@ -48,9 +43,7 @@ def test_nothing_unpublished_reaches_the_factor_the_scaling_or_the_regression(tm
             check_exact=True,
         )
     sooner = run(
-        tmp_path / "c",
-        DAILY.assign(freight=DAILY["freight"].mask(DAILY["date"] == "2021-02-21", 900.0)),
-        **settings,
+        tmp_path / "c", DAILY.assign(freight=DAILY["freight"].mask(DAILY["date"] == "2021-02-21", 900.0)), **settings
     )
     assert not sooner["factor"].equals(first["factor"])
 

@@ -40,15 +40,10 @@ def test_adjustment_recovers_the_effect_and_only_corrected_is_clustered_and_band
 def test_the_papers_rule_picks_the_largest_supported_shift_and_a_missing_exposure_is_listed(data):
     exposures = BASE["exposures"] | {"parks": {"add": [1], "optional": True}}
     tables = run_study(
-        "policy",
-        BASE | {"shifts": "largest", "adjusted": [True], "exposures": exposures, "learners": ["glm"]},
-        data,
+        "policy", BASE | {"shifts": "largest", "adjusted": [True], "exposures": exposures, "learners": ["glm"]}, data
     )
     assert set(tables["estimates"]["shift"]) == {-4}
-    assert tables["availability"].groupby("exposure")["places"].max().to_dict() == {
-        "outings": 400,
-        "parks": 0,
-    }
+    assert tables["availability"].groupby("exposure")["places"].max().to_dict() == {"outings": 400, "parks": 0}
 
 
 def test_sensitivity_analyses_replace_only_what_they_name(data):
@@ -57,10 +52,7 @@ def test_sensitivity_analyses_replace_only_what_they_name(data):
     rows = sensitivity.fit(Policy.model_validate_json(settings.model_dump_json()), data, "2021-01-10", 0)[
         "sensitivity"
     ].set_index("analysis")
-    assert rows["confounders"].to_dict() == {
-        "sooner": "crowding, income",
-        "screened": "income, the outcome before",
-    }
+    assert rows["confounders"].to_dict() == {"sooner": "crowding, income", "screened": "income, the outcome before"}
     assert abs(rows["estimate"]["sooner"]) < 3
 
 

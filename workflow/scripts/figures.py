@@ -10,7 +10,5 @@ with logged(globals()) as snakemake:
     settings = json.loads(Path(snakemake.input.plan).read_bytes())["settings"]
     draw = import_module(f"epimob.report.figures.{snakemake.wildcards.study}").draw
     save(
-        draw(read_bundle(snakemake.input.bundle), settings),
-        Path(snakemake.output.figures),
-        snakemake.params.simulated,
+        draw(read_bundle(snakemake.input.bundle), settings), Path(snakemake.output.figures), snakemake.params.simulated
     )

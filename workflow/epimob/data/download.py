@@ -34,8 +34,7 @@ class Patience:
         response = getattr(state.outcome and state.outcome.exception(), "response", None)
         asked = "" if response is None else response.headers.get("Retry-After", "")
         return min(
-            int(asked) if asked.isdigit() else self.first_wait * 2 ** (state.attempt_number - 1),
-            self.longest_wait,
+            int(asked) if asked.isdigit() else self.first_wait * 2 ** (state.attempt_number - 1), self.longest_wait
         )
 
 
@@ -57,7 +56,9 @@ def fetch(source: Source, patience: Patience = Patience()) -> Path:
     """The verified local copy of `source`, fetched if it is absent or damaged."""
     if verified(source.path, source.checksum):
         return source.path
-    location = source.address.replace(ORIGIN, (os.environ.get("EPIMOB_MIRROR") or ORIGIN).rstrip("/"), 1)
+    base, tail = (os.environ.get("EPIMOB_MIRROR") or ORIGIN).rstrip("/"), source.address.removeprefix(ORIGIN)
+    remote = base.startswith(("http://", "https://"))
+    location = base + tail if remote else base.removeprefix("file://") + unquote(tail)
     retrying = Retrying(
         retry=retry_if_exception(_may_pass),
         wait=patience.wait,
@@ -66,14 +67,10 @@ def fetch(source: Source, patience: Patience = Patience()) -> Path:
     )
     try:
         with replacing(source.path) as partial:
-            if location.startswith(("http://", "https://")):
+            if remote:
                 retrying(_stream, location, partial, patience.timeout)
             else:
-                folder, tail = (
-                    location.removesuffix(source.address.removeprefix(ORIGIN)),
-                    source.address[len(ORIGIN) :],
-                )
-                shutil.copyfile(Path(folder.removeprefix("file://") + unquote(tail)).expanduser(), partial)
+                shutil.copyfile(Path(location).expanduser(), partial)
             if not verified(partial, source.checksum):
                 raise WrongBytes("its checksum is not the one in config/sources.tsv")
     except (requests.RequestException, FileNotFoundError, NotADirectoryError, WrongBytes) as error:
@@ -100,7 +97,4 @@ def _stream(address: str, path: Path, timeout: float) -> None:
             file.write(chunk)
             if time.monotonic() - reported > 5:
                 reported = time.monotonic()
-                print(
-                    f"{unquote(address.rsplit('/', 1)[1])}: {file.tell() / 1e6:.1f} MB so far",
-                    file=sys.stderr,
-                )
+                print(f"{unquote(address.rsplit('/', 1)[1])}: {file.tell() / 1e6:.1f} MB so far", file=sys.stderr)

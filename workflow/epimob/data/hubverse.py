@@ -50,10 +50,7 @@ def read_tasks(path: Path) -> pd.DataFrame:
             for task in hub_round["model_tasks"]:
                 ids = {name: _allowed(values) for name, values in task["task_ids"].items() if _allowed(values)}
                 quantile, round_id = task["output_type"].get("quantile"), hub_round["round_id"]
-                if not quantile or not {round_id, "horizon", "location"} <= set(ids) <= {
-                    round_id,
-                    *UNDERSTOOD,
-                }:
+                if not quantile or not {round_id, "horizon", "location"} <= set(ids) <= {round_id, *UNDERSTOOD}:
                     continue
                 ends = ids.pop("target_end_date", None)
                 rows = pd.MultiIndex.from_product(list(ids.values()), names=list(ids)).to_frame(index=False)

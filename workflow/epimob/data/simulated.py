@@ -55,10 +55,8 @@ def _cities(rng: np.random.Generator, count: int) -> tuple[pd.DataFrame, pd.Data
 
 def _counties(rng: np.random.Generator, states: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     days, count = pd.date_range("2021-01-04", periods=210), states * COUNTIES_A_STATE
-    names, shape = (
-        [f"{1 + i // COUNTIES_A_STATE:02d}{1 + i % COUNTIES_A_STATE:03d}" for i in range(count)],
-        (len(days), count),
-    )
+    names = [f"{1 + i // COUNTIES_A_STATE:02d}{1 + i % COUNTIES_A_STATE:03d}" for i in range(count)]
+    shape = (len(days), count)
     level = np.exp(0.05 * autoregression(rng, shape, 0.3))
     change = level / pd.DataFrame(level).shift().rolling(7).mean().to_numpy() - 1
     index = np.nan_to_num((change - np.nanmean(change, axis=0)) / np.nanstd(change, axis=0))
@@ -89,20 +87,14 @@ def _countries(rng: np.random.Generator, count: int) -> Tables:
 
 
 def _districts(rng: np.random.Generator, count: int, weeks: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    days, names = (
-        pd.date_range("2021-01-09", periods=weeks + 3, freq="7D"),
-        [f"D{i + 1:04d}" for i in range(count)],
-    )
+    days = pd.date_range("2021-01-09", periods=weeks + 3, freq="7D")
+    names = [f"D{i + 1:04d}" for i in range(count)]
     shape, (crowding, income) = (len(days), count), rng.normal(size=(2, count))
     outings = 4 * crowding**2 + 5 * np.tanh(income) + 10 * rng.normal(size=shape)
     rate = 200 + POLICY_SLOPE * np.nan_to_num(lagged(outings, 2)) + 20 * crowding**2 + 15 * np.tanh(income)
     population = rng.integers(50, 300, count) * 1000
     infections = rng.poisson(np.maximum(rate + 15 * rng.normal(size=shape), 1) * population / 1e5)
-    places = {
-        "place": names,
-        "region": [f"Region {i % 20 + 1}" for i in range(count)],
-        "population": population,
-    }
+    places = {"place": names, "region": [f"Region {i % 20 + 1}" for i in range(count)], "population": population}
     return _rows(days, names, infections=infections, outings=outings), pd.DataFrame(places).assign(
         crowding=crowding, income=income
     )
@@ -119,13 +111,7 @@ def world(size: Simulate) -> Tables:
     places = pd.concat(
         [district_places, county_places, city_places, pd.DataFrame({"place": nations, "population": 10**7})]
     ).round(3)
-    return {
-        "cities": cities,
-        "counties": counties,
-        "districts": districts,
-        "places": places,
-        **countries,
-    }
+    return {"cities": cities, "counties": counties, "districts": districts, "places": places, **countries}
 
 
 def write_world(size: Simulate, folder: Path) -> None:

@@ -40,9 +40,7 @@ def _dataset(reader: str, downloads: str, content: str) -> Dataset:
 DATASETS = {
     "county_cases": _dataset("nyt.counties", "nyt_counties", "counties: cases, deaths"),
     "metro_cases": _dataset(
-        "nyt.metros",
-        "nyt_counties metro_counties population",
-        "metro areas by CBSA code: cases, deaths, population",
+        "nyt.metros", "nyt_counties metro_counties population", "metro areas by CBSA code: cases, deaths, population"
     ),
     "city_cases": _dataset(
         "nyt.cities", "nyt_counties google_cities population", "52 cities by id: cases, deaths, death_rate"
@@ -56,9 +54,7 @@ DATASETS = {
     "county_shapes": _dataset("census.shapes", "county_shapes", "counties: outlines for maps"),
     "google_cities": _dataset("google.cities", "google_cities", "52 cities by id: Google's six categories"),
     "google_countries": _dataset(
-        "google.countries",
-        "google_world_early google_world_weekly_mean",
-        "countries: six categories, to 2020-05-21",
+        "google.countries", "google_world_early google_world_weekly_mean", "countries: six categories, to 2020-05-21"
     ),
     "google_country_means": _dataset(
         "google.country_means", "google_world_weekly_mean", "countries: retail_mean and so on, to 2021-05-29"
@@ -74,19 +70,13 @@ DATASETS = {
     "placeiq": _dataset("county_mobility.placeiq", "placeiq", "counties: dex, dex_a"),
     "facebook": _dataset("county_mobility.facebook", "facebook", "counties: single_tile, tiles_visited"),
     "search_trends": _dataset(
-        "trends.national",
-        "trends_mask_sanitizer trends_disinfectant",
-        "all places: mask, sanitizer, disinfectant",
+        "trends.national", "trends_mask_sanitizer trends_disinfectant", "all places: mask, sanitizer, disinfectant"
     ),
     "production": _dataset(
-        "countries.production",
-        "industrial_production google_world_weekly_mean",
-        "countries: production, monthly",
+        "countries.production", "industrial_production google_world_weekly_mean", "countries: production, monthly"
     ),
     "weather": _dataset(
-        "countries.weather",
-        "waqi openaq dayton_temperature chile_temperature",
-        "four countries: pm25, temperature",
+        "countries.weather", "waqi openaq dayton_temperature chile_temperature", "four countries: pm25, temperature"
     ),
     "her_models": _dataset("authors.her_models", "her_study", "the index study's stored model tables"),
     "her_metrics": _dataset("authors.her_metrics", "her_study", "the index study's six SafeGraph changes"),

@@ -142,10 +142,7 @@ class Data:
         stored = {key(code): code for code in self._listed[folder]["stored"]}
         regions = self.places["region"].dropna().to_dict() if "region" in self.places else {}
         serving = [
-            next(
-                (stored[key(code)] for code in (place, regions.get(place, ""), EVERYWHERE) if key(code) in stored),
-                "",
-            )
+            next((stored[key(code)] for code in (place, regions.get(place, ""), EVERYWHERE) if key(code) in stored), "")
             for place in places
         ]
         filters = [("place", "in", sorted({"", *serving}))]

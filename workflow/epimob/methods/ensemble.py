@@ -62,13 +62,7 @@ class _Cases:
         curves = [np.exp(-days / 5), 1 - np.exp(-days / 5), 2 - 2 * np.exp(-days / 20)]
         weekday = [pattern, shared - pattern, surprise, pattern * noise]
         trees = {name: values[t, place] for name, values in known.trees.items()}
-        trees |= {
-            "days": days,
-            "pattern": pattern,
-            "shared": shared,
-            "surprise": surprise,
-            "weekday noise": noise,
-        }
+        trees |= {"days": days, "pattern": pattern, "shared": shared, "surprise": surprise, "weekday noise": noise}
         counting = np.sqrt(known.offset[place] * np.exp(-known.level[t, place]))  # small counts are noisy
         return cls(
             start=known.level[t, place] + pattern,
@@ -99,10 +93,8 @@ def default_quantiles(history: History, steps: int, levels: Sequence[float] = LE
         change, residuals = _centre(past, outcome - past.start - past.prior, recency, week, weeks, new, seed)
         # Long steps are seen only in a long history, so trust grows with the horizons that have passed.
         trust = 1 / (1 + 3 * steps / (np.ptp(t) + 1) / np.sqrt(places))
-        centre, width = (
-            centre + change,
-            trust * _width(past, residuals, recency, new, levels) + (1 - trust) * width,
-        )
+        centre = centre + change
+        width = trust * _width(past, residuals, recency, new, levels) + (1 - trust) * width
     offset = known.offset[place, None]
     cushion = CUSHION * (np.exp(known.level[-1, place, None]) - offset)
     values = (1 + CUSHION) * (np.exp(centre[:, None] + width) - offset) - cushion

@@ -22,7 +22,7 @@ from epimob.methods.frames import design_columns, independent_columns, panels, r
 from epimob.methods.splines import CubicSpline, cubic_spline, thin_plate
 
 Z_SCORE_KNOTS = np.arange(-3.0, 4.0)
-BLOCK_DAYS = 14
+BLOCK_DAYS = 28  # longer than the lags, or neighbouring blocks would share their exposure
 
 
 @dataclass(frozen=True)
@@ -193,7 +193,7 @@ def fit_lag_model(
     fit = quasi_poisson.fit(design)
     covariances: list[tuple[np.ndarray, float]] = [(fit.covariance, used.sum() - fit.edf)]
     if options.jackknife:
-        covariances += quasi_poisson.jackknife_covariances(design, fit, max(BLOCK_DAYS // step, 4))
+        covariances += quasi_poisson.jackknife_covariances(design, fit, BLOCK_DAYS // step)
     if reference is None:
         reference = 0.0 if exposure_basis.knots[0] <= 0 <= exposure_basis.knots[-1] else float(np.median(seen))
     return LagModel(

@@ -26,12 +26,7 @@ def fit_lme(history: History) -> tuple[MixedModel, list[str]]:
     require_history(history, 2 if history.week == 7 else 10, "The mixed model")
     logs, fixed = np.log(history.rates()), _fixed(history, 0)
     x = np.stack([np.ones_like(logs[2:]), logs[1:-1], logs[:-2], *(term[2:] for term in fixed.values())], axis=2)
-    return fit_mixed(list(x.transpose(1, 0, 2)), list(logs[2:].T), random=3), [
-        "intercept",
-        "lag 1",
-        "lag 2",
-        *fixed,
-    ]
+    return fit_mixed(list(x.transpose(1, 0, 2)), list(logs[2:].T), random=3), ["intercept", "lag 1", "lag 2", *fixed]
 
 
 def lme_quantiles(history: History, steps: int, levels: Sequence[float] = LEVELS) -> np.ndarray:

@@ -48,10 +48,8 @@ class _Panel:
         """Each place's own covariance of growth, and its loadings on standard normal shared effects."""
         p = dict(zip(PRIORS, free, strict=True))
         x, count = self.z.mean(axis=2), self.growth.shape[1]
-        apart, change = (
-            np.abs(np.subtract.outer(*[np.arange(count + 1)] * 2)),
-            np.diff(np.eye(count + 1), axis=0),
-        )
+        apart = np.abs(np.subtract.outer(*[np.arange(count + 1)] * 2))
+        change = np.diff(np.eye(count + 1), axis=0)
         through_x, share = change * x[:, None, :] * self.slope, expit(p["transitory share"])
         noise = (1 - share) * np.eye(count) + share * change @ change.T / 2 + 0.01
         own = np.exp(2 * p["own slope"]) * through_x @ expit(p["own persistence"]) ** apart @ through_x.mT
@@ -121,10 +119,8 @@ def period_means(daily: pd.DataFrame, periods: pd.PeriodIndex) -> tuple[np.ndarr
     recent = daily.rolling("7D").mean().ffill().reindex(days, method="ffill")
     filled = daily.reindex(days).fillna(recent)
     arrived = pd.Series((owner.end_time.normalize() - days) >= days[-1] - daily.index[-1], days)
-    means, cut = (
-        filled.groupby(owner).mean(),
-        filled.where(arrived, recent.where(arrived, axis=0).ffill(), axis=0),
-    )
+    means = filled.groupby(owner).mean()
+    cut = filled.where(arrived, recent.where(arrived, axis=0).ffill(), axis=0)
     errors = (cut.groupby(owner).mean() - means).iloc[:-1].stack().dropna()
     return means.bfill().to_numpy().T, float(np.sqrt((errors**2).sum() / max(len(errors), 1)))
 
@@ -176,10 +172,7 @@ def pooled_nowcast(
     last_known = levels[history.columns].apply(pd.Series.last_valid_index)
     since = np.array([periods[1:] > known for known in last_known], dtype=float)
     table = pd.DataFrame({"last_known": last_known.astype(str)})
-    for prefix, name, weights in [
-        ("", "growth", np.eye(len(periods) - 1)[[-1]]),
-        ("change_", "change", since),
-    ]:
+    for prefix, name, weights in [("", "growth", np.eye(len(periods) - 1)[[-1]]), ("change_", "change", since)]:
         spread = np.sqrt(np.abs((weights[:, None, :] @ covariance @ weights[:, :, None])[:, 0, 0]))
         margin, table[name] = critical * spread, (weights * mean).sum(axis=1)
         table[f"{prefix}lower"], table[f"{prefix}upper"] = table[name] - margin, table[name] + margin

@@ -281,13 +281,7 @@ def _exact_fit(problem: _Problem, terms: Terms, prefer_stable: bool) -> tuple[fl
 def _pmdarima_terms(y: np.ndarray, x: np.ndarray, d: int, seasonal_d: int, period: int) -> Terms:
     with warnings.catch_warnings(action="ignore"):
         model = auto_arima(
-            y,
-            x if x.size else None,
-            d=d,
-            D=seasonal_d,
-            m=period,
-            information_criterion="aicc",
-            error_action="ignore",
+            y, x if x.size else None, d=d, D=seasonal_d, m=period, information_criterion="aicc", error_action="ignore"
         )
     (p, _, q), (seasonal_p, _, seasonal_q, _) = model.order, model.seasonal_order
     return Terms(p, q, seasonal_p, seasonal_q, bool(model.with_intercept) and d + seasonal_d < 2)

@@ -46,10 +46,7 @@ def fit_sir(shares: np.ndarray, mobility: np.ndarray, week: int) -> tuple[float,
     def curve(free: np.ndarray) -> np.ndarray:
         beta, gamma = rates(free)
         return epidemic(
-            np.minimum(beta * np.exp(np.clip(free[2:].sum() * mobility / 100, -5, 5)), 4),
-            gamma,
-            infected,
-            days,
+            np.minimum(beta * np.exp(np.clip(free[2:].sum() * mobility / 100, -5, 5)), 4), gamma, infected, days
         )
 
     def errors(free: np.ndarray) -> np.ndarray:

@@ -42,13 +42,7 @@ def _members(chosen: np.ndarray) -> np.ndarray:
 
 @compiled
 def _judge(
-    a: np.ndarray,
-    members: np.ndarray,
-    drop: int,
-    add: int,
-    groups: np.ndarray,
-    needed: np.ndarray,
-    limit: float,
+    a: np.ndarray, members: np.ndarray, drop: int, add: int, groups: np.ndarray, needed: np.ndarray, limit: float
 ) -> tuple[float, float]:
     """1 − R² after dropping and adding a column (−1 for neither), and by how much that breaks the constraints."""
     y, size = len(a) - 1, len(members) - (drop >= 0) + (add >= 0)

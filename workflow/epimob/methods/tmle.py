@@ -176,11 +176,7 @@ def shift_effects(
     if len(set(used)) < len(used):
         raise InputError("The exposure, the outcome and each confounder must be different columns.")
     table = np.column_stack(
-        [
-            numbers(data[outcome], outcome),
-            numbers(data[exposure], exposure),
-            design_columns(data[confounders]),
-        ]
+        [numbers(data[outcome], outcome), numbers(data[exposure], exposure), design_columns(data[confounders])]
     )
     complete = ~np.isnan(table).any(axis=1) & (data[cluster].notna().to_numpy() if cluster else True)
     if complete.sum() < FEWEST_UNITS:

@@ -92,8 +92,7 @@ def write_model_output(folder: str, rows: pd.DataFrame | None, team_model: str) 
     Path(folder).mkdir(exist_ok=True)
     for day, table in [] if rows is None else rows.groupby("file"):
         write_csv(
-            Path(folder, team_model, f"{day}-{team_model}.csv"),
-            table.drop(columns="file").dropna(axis=1, how="all"),
+            Path(folder, team_model, f"{day}-{team_model}.csv"), table.drop(columns="file").dropna(axis=1, how="all")
         )
 
 

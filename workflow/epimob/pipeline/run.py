@@ -14,15 +14,7 @@ from epimob.settings.base import Study
 from epimob.settings.inputs import SeriesFile
 from epimob.settings.run import STUDIES, Config
 
-SIMULATED_TABLES = (
-    "cities",
-    "counties",
-    "districts",
-    "places",
-    "countries_daily",
-    "countries_monthly",
-    "true_factor",
-)
+SIMULATED_TABLES = ("cities", "counties", "districts", "places", "countries_daily", "countries_monthly", "true_factor")
 EXTRA_KINDS = ("sensitivity", "simulation")
 
 

@@ -11,13 +11,7 @@ from epimob.pipeline.results import label_columns
 # flip a tree's split, a selected order or a bootstrap's choice, and so move a few rows much further.
 # Each table must keep this share of its numbers within this fraction of their column's spread.
 SMOOTH, DISCRETE = (0.99, 0.02), (0.90, 0.25)
-SMOOTH_TABLES = (
-    "mobility_index/",
-    "nowcast/",
-    "drivers/correlations",
-    "forecast/descriptives",
-    "forecast/mixed_model",
-)
+SMOOTH_TABLES = ("mobility_index/", "nowcast/", "drivers/correlations", "forecast/descriptives", "forecast/mixed_model")
 NOT_RECOMPUTED = ("sensitivity", "simulation")
 
 

@@ -38,7 +38,7 @@ def drivers(tables: Tables) -> Sentences:
             shares = rows.groupby("variable")[["share", "by_chance"]].mean()
             leading = shares.loc[(shares["share"] - shares["by_chance"]).nlargest(3).index]
             listed = ", ".join(f"{v.Index} ({v.share:.0%} against {v.by_chance:.0%})" for v in leading.itertuples())
-            yield f"Resampling selects these predictors of {target} most often, beside chance: {listed}."
+            yield f"For {target}, resampling selects these predictors furthest above chance: {listed}."
 
 
 def mobility_index(tables: Tables) -> Sentences:
@@ -67,10 +67,8 @@ def mobility_index(tables: Tables) -> Sentences:
         )
     if "placebo" in tables:
         placebo = tables["placebo"]
-        naive, robust = (
-            (placebo["log_rr"].abs() > 1.96 * placebo["model_std_error"]).sum(),
-            (placebo["lower"] * placebo["upper"] > 0).sum(),
-        )
+        naive = (placebo["log_rr"].abs() > 1.96 * placebo["model_std_error"]).sum()
+        robust = (placebo["lower"] * placebo["upper"] > 0).sum()
         yield (
             f"Of {len(placebo)} placebo exposures, {naive} look significant by the model's own errors, and {robust} by"
             " the corrected ones."

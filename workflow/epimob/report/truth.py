@@ -38,12 +38,7 @@ def _rows(studies: dict[str, Tables], true_factor: pd.DataFrame) -> Iterator[Row
         yield "forecast", "coverage of the 95% interval", 0.95, summary["coverage_95"].mean()
     if "factor" in studies.get("nowcast", {}):
         both = studies["nowcast"]["factor"].merge(true_factor, on=["place", "date"])
-        yield (
-            "nowcast",
-            "correlation of the factor with the true one",
-            1,
-            both["factor_x"].corr(both["factor_y"]),
-        )
+        yield ("nowcast", "correlation of the factor with the true one", 1, both["factor_x"].corr(both["factor_y"]))
     if "policy" in studies:
         estimates = studies["policy"]["estimates"].query("adjusted")
         yield (

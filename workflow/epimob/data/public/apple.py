@@ -55,7 +55,5 @@ def counties(apple: list[Path], population: list[Path]) -> Clean:
     table["place"] = (table["region"].str.lower() + table["sub_region"]).map(codes[~codes.index.duplicated(keep=False)])
     notes = {"dropped: a county name that matches no code": int(table["place"].isna().sum())}
     return Clean(
-        _by_mode(table[table["transportation_type"] == "driving"]),
-        {"driving": Variable("level")},
-        notes=notes,
+        _by_mode(table[table["transportation_type"] == "driving"]), {"driving": Variable("level")}, notes=notes
     )

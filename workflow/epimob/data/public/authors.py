@@ -48,10 +48,8 @@ def her_models(her_study: list[Path]) -> Clean:
     `mended_single` move the rest one day later; the cases stay where they are.
     """
     tables, codes = _read(her_study, "fpca_cases_data", True), _county_codes(her_study)
-    loadings, explained = (
-        _read(her_study, "fpca_data_loadings", True),
-        _read(her_study, "fpca_data_pve", True),
-    )
+    loadings = _read(her_study, "fpca_data_loadings", True)
+    explained = _read(her_study, "fpca_data_pve", True)
     series, places = [], []
     for position in range(0, len(tables), 2):
         index, single = (t.assign(place=t["fips"], date=_days(t["date"])) for t in tables[position : position + 2])

@@ -55,12 +55,7 @@ def metro_members(files: list[Path]) -> pd.DataFrame:
     table = table[table["Metropolitan/Micropolitan Statistical Area"] == "Metropolitan Statistical Area"]
     county = table["FIPS State Code"].str.zfill(2) + table["FIPS County Code"].str.zfill(3)
     return pd.DataFrame(
-        {
-            "county": county,
-            "metro": table["CBSA Code"],
-            "title": table["CBSA Title"],
-            "state": table["State Name"],
-        }
+        {"county": county, "metro": table["CBSA Code"], "title": table["CBSA Title"], "state": table["State Name"]}
     )
 
 

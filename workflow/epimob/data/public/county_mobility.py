@@ -11,10 +11,7 @@ FACEBOOK_COLUMNS = {
     "all_day_ratio_single_tile_users": "single_tile",
     "all_day_bing_tiles_visited_relative_change": "tiles_visited",
 }
-FACEBOOK_VARIABLES = {
-    "single_tile": Variable("level", stay_home=True),
-    "tiles_visited": Variable("change", baseline=1),
-}
+FACEBOOK_VARIABLES = {"single_tile": Variable("level", stay_home=True), "tiles_visited": Variable("change", baseline=1)}
 WILD = {"m50": 200, "m50_index": 1000}  # the policy paper's plots leave out weeks above these
 
 
@@ -50,6 +47,5 @@ def facebook_places(rows: pd.DataFrame) -> pd.DataFrame:
 
 def facebook(files: list[Path]) -> Clean:
     return Clean(
-        facebook_places(pd.read_csv(files[0], dtype={"polygon_id": str}, parse_dates=["ds"])),
-        FACEBOOK_VARIABLES,
+        facebook_places(pd.read_csv(files[0], dtype={"polygon_id": str}, parse_dates=["ds"])), FACEBOOK_VARIABLES
     )

@@ -47,10 +47,7 @@ def at_level(rows: pd.DataFrame, level: Level) -> pd.DataFrame:
             (region != "") & (subregion == ""),
             iso.where(iso != "", rows["country_region_code"] + "-" + region),
         ),
-        "subregion": (
-            subregion != "",
-            census.fips(county.where(county != "")).fillna(subregion + ", " + region),
-        ),
+        "subregion": (subregion != "", census.fips(county.where(county != "")).fillna(subregion + ", " + region)),
         "metro": (metro != "", metro),
     }[level]
     return rows.assign(place=place)[wanted].rename(columns=COLUMNS)

@@ -62,10 +62,7 @@ def counties(nyt_counties: list[Path]) -> Clean:
 
 
 def metros(
-    nyt_counties: list[Path],
-    metro_counties: list[Path],
-    population: list[Path],
-    without: tuple[str, ...] = (),
+    nyt_counties: list[Path], metro_counties: list[Path], population: list[Path], without: tuple[str, ...] = ()
 ) -> Clean:
     """Metro areas, with the cities that are reported apart, except any in `without`."""
     members = census.metro_members(metro_counties).merge(

@@ -27,11 +27,7 @@ def _tidied(sheet: Sheet, header: str, spec: File) -> pd.Series:
         column = column.astype(object).map(lambda cell: "" if _is_number(cell) or pd.isna(cell) else str(cell))
     text = column.astype("str").fillna("").str.normalize("NFKC").str.strip().str.lower()
     text = text.mask(text.isin(MISSING | {word.strip().lower() for word in spec.missing}), "")
-    for pattern, replacement in [
-        ("[−–]", "-"),
-        (r"(\d)[ '’](\d{3})", r"\1\2"),
-        (r"(\d)[ '’](\d{3})", r"\1\2"),
-    ]:
+    for pattern, replacement in [("[−–]", "-"), (r"(\d)[ '’](\d{3})", r"\1\2"), (r"(\d)[ '’](\d{3})", r"\1\2")]:
         text = text.str.replace(pattern, replacement, regex=True)
     text = text.str.replace(r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2", regex=True)
     return text.str.rstrip("% ") if text[text != ""].str.endswith("%").all() else text
@@ -90,15 +86,11 @@ def numbers(
         cells = sheet[header]
         if suppressed is None:
             sheet.refuse(
-                cells,
-                under[header],
-                "is suppressed. Set `suppressed` to midpoint, missing or zero on this file.",
+                cells, under[header], "is suppressed. Set `suppressed` to midpoint, missing or zero on this file."
             )
         bad = (text != "") & ~text.str.fullmatch(_SPELLED[mark])
         sheet.refuse(
-            cells,
-            bad,
-            f"is not a number with the decimal mark {mark!r}. Correct it, or list it under `missing`.",
+            cells, bad, f"is not a number with the decimal mark {mark!r}. Correct it, or list it under `missing`."
         )
         plain = text.str.replace("," if mark == "." else ".", "", regex=False).str.replace(",", ".", regex=False)
         values = plain.where(plain != "").astype(float).fillna(_typed(cells))

@@ -35,8 +35,6 @@ def read_places(spec: PlacesFile) -> Clean:
     if "population" in table:
         empty = ~(table["population"] > 0)
         sheet.refuse(
-            sheet[headers["population"]],
-            empty,
-            "is not a population above zero. Correct it, or remove the place.",
+            sheet[headers["population"]], empty, "is not a population above zero. Correct it, or remove the place."
         )
     return Clean(places=table, notes={"dropped: a row of totals, units or notes": int(summary.sum())})

@@ -44,9 +44,7 @@ def read_series(spec: SeriesFile) -> Clean:
         table["date"] = table["date"].dt.to_period(FREQUENCIES[step][0]).dt.start_time
     hint = "or use `where` to choose among them" if placed else "or name the place column with `place`"
     sheet.refuse(
-        sheet.text(spec.date),
-        table.duplicated(),
-        f"is the second row for its place and date. Remove one, {hint}.",
+        sheet.text(spec.date), table.duplicated(), f"is the second row for its place and date. Remove one, {hint}."
     )
 
     others = [name for name in sheet.cells if name not in (plain_name(header), plain_name(spec.date))]
@@ -104,9 +102,7 @@ def _step(sheet: Sheet, table: pd.DataFrame, spec: SeriesFile) -> Step:
     if (gaps % 7 == 0).mean() < 0.8:
         return "day"
     sheet.refuse(
-        sheet.text(spec.date),
-        weekday != weekday.mode()[0],
-        "is on another weekday than the other weeks. Correct it.",
+        sheet.text(spec.date), weekday != weekday.mode()[0], "is on another weekday than the other weeks. Correct it."
     )
     return "week"
 

@@ -41,10 +41,7 @@ def claims(tables: Tables) -> Claims:
         " not have arisen on the paper's data."
     )
     yield in_all(
-        "SFPS-BVE leaves every p-value at or under 0.05",
-        list(models["p_value"].max() <= 0.05),
-        reason,
-        TRENDS,
+        "SFPS-BVE leaves every p-value at or under 0.05", list(models["p_value"].max() <= 0.05), reason, TRENDS
     )
     yield in_all("SFPS-BVE leaves every VIF under 4", list(models["vif"].max() < 4), "", TRENDS)
     forward = terms.query("method == 'sfps' and target == 'grocery'").groupby("place")["vif"].max()

@@ -33,12 +33,10 @@ def claims(tables: Tables) -> Claims:
         return rows.pivot(index="place", columns="model", values="median_ape")
 
     week, month = errors("2020-11-15", 7), errors("2020-11-15", 28)
-    january, february, far, march = (
-        errors("2021-01-01", 7),
-        errors("2021-02-01", 7),
-        errors("2021-02-01", 28),
-        errors("2021-03-01", 28),
-    )
+    january = errors("2021-01-01", 7)
+    february = errors("2021-02-01", 7)
+    far = errors("2021-02-01", 28)
+    march = errors("2021-03-01", 28)
     for claim, paper, cities in [
         ("November, 7 days: metro areas where LME beats SIR", 9, week["lme"] < week["sir"]),
         ("November, 7 days: LME's error is over 40%", 17, week["lme"] > 40),
@@ -59,11 +57,7 @@ def claims(tables: Tables) -> Claims:
         ("November, 28 days: SARIMA beats GBRT", 14, month["sarima"] < month["gbrt"]),
         ("January, 7 days: GBRT's error is under 20%", 9, january["gbrt"] < 20),
         ("February, 7 days: GBRT beats SARIMA", 15, february["gbrt"] < february["sarima"]),
-        (
-            "February, 28 days: both GBRT and SARIMA err by over 100%",
-            8,
-            far[["gbrt", "sarima"]].min(axis=1) > 100,
-        ),
+        ("February, 28 days: both GBRT and SARIMA err by over 100%", 8, far[["gbrt", "sarima"]].min(axis=1) > 100),
     ]:
         yield _count(claim, paper, cities)
     wins = march["sarima"] < march["gbrt"]

@@ -88,14 +88,9 @@ def claims(tables: Tables) -> Claims:
     yield in_all("Figure 3: the single metric is not associated with cases at any lag", list(flat), reason, TABLES)
 
     maps = tables["_maps"].query("index == 'as stored'").merge(tables["_reopened"])
-    means = (
-        maps["value"][maps["date"] == "2020-07-04"].mean(),
-        maps["value"][maps["date"] == maps["reopened"]].mean(),
-    )
+    means = (maps["value"][maps["date"] == "2020-07-04"].mean(), maps["value"][maps["date"] == maps["reopened"]].mean())
     yield stored(
-        "Figure 2: the index is higher on 4 July than at reopening",
-        "higher",
-        "{:.2f} against {:.2f}".format(*means),
+        "Figure 2: the index is higher on 4 July than at reopening", "higher", "{:.2f} against {:.2f}".format(*means)
     )
     yield untestable(
         "Every metric's coefficient of variation is under 2.5",
@@ -103,10 +98,8 @@ def claims(tables: Tables) -> Claims:
         "Only the metrics' changes are stored, not their levels.",
     )
     agreement = tables["indices"]["median_baseline_correlation"].median()
-    claim, data = (
-        "A median baseline gives much the same index",
-        "Four open metrics in place of SafeGraph's six",
-    )
+    claim = "A median baseline gives much the same index"
+    data = "Four open metrics in place of SafeGraph's six"
     yield holds(
         claim,
         "no real difference",

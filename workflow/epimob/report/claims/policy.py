@@ -11,25 +11,13 @@ ENDS = "The public copy of Facebook's data ends on 2020-07-24."
 def claims(tables: Tables) -> Claims:
     places = tables["places"].set_index("covariate")["included"]
     yield near(
-        "1,182 counties have over 40,000 residents",
-        1182,
-        places["places"],
-        0,
-        "The population estimates differ.",
+        "1,182 counties have over 40,000 residents", 1182, places["places"], 0, "The population estimates differ."
     )
     yield near(
-        "Table B.2: their mean population",
-        250886,
-        places["population"],
-        250,
-        "The population estimates differ.",
+        "Table B.2: their mean population", 250886, places["population"], 250, "The population estimates differ."
     )
     yield near(
-        "Table B.2: their mean share of Clinton votes",
-        0.386,
-        places["clinton"],
-        0.005,
-        "The vote counts differ.",
+        "Table B.2: their mean share of Clinton votes", 0.386, places["clinton"], 0.005, "The vote counts differ."
     )
 
     rows = tables["estimates"].query("variant == 'published'")
@@ -58,13 +46,7 @@ def claims(tables: Tables) -> Claims:
         ("Density ratios stay under 10", "consistently", adjusted["max_ratio"] < 10, 0.8),
     ]:
         yield holds(
-            claim,
-            stated,
-            f"{passed.sum()} of {len(passed)}",
-            passed.mean() > needed,
-            f"over {needed:.0%}",
-            OPEN,
-            DATA,
+            claim, stated, f"{passed.sum()} of {len(passed)}", passed.mean() > needed, f"over {needed:.0%}", OPEN, DATA
         )
     late = adjusted["week"] >= "2020-10-01"
     widths = adjusted["std_error"].groupby([adjusted["exposure"], late]).median().unstack().dropna()
@@ -81,10 +63,8 @@ def claims(tables: Tables) -> Claims:
 
     theirs = tables["comparisons"].query("analysis == 'authors_rows' and variant == 'published'")
     close = (theirs["estimate"] - theirs["authors"]).abs() <= theirs["authors_std_error"]
-    claim, rule = (
-        "Figure 3: the unadjusted transit estimates, refitted",
-        "within one standard error in at least 20 weeks",
-    )
+    claim = "Figure 3: the unadjusted transit estimates, refitted"
+    rule = "within one standard error in at least 20 weeks"
     yield holds(
         claim,
         "24 weeks",

@@ -42,13 +42,7 @@ def near(claim: str, paper: float, ours: float, tolerance: float, reason: str, d
 def in_all(claim: str, passed: list[bool], reason: str, data: str = "") -> Claim:
     count = len(passed)
     return holds(
-        claim,
-        f"{count} of {count}",
-        f"{sum(passed)} of {count}",
-        all(passed),
-        "true in every case",
-        reason,
-        data,
+        claim, f"{count} of {count}", f"{sum(passed)} of {count}", all(passed), "true in every case", reason, data
     )
 
 

@@ -20,18 +20,10 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
         )
         for axis, part in panels:
             methods = dict(list(part.groupby("method")))
-            for method, colour in [
-                ("sfps_bve" if "sfps_bve" in methods else "search", ORANGE),
-                ("corrected", BLUE),
-            ]:
+            for method, colour in [("sfps_bve" if "sfps_bve" in methods else "search", ORANGE), ("corrected", BLUE)]:
                 if method in methods:
                     style.band(
-                        axis,
-                        methods[method]["date"],
-                        methods[method],
-                        "predicted",
-                        colour,
-                        f"{method}, 95% interval",
+                        axis, methods[method]["date"], methods[method], "predicted", colour, f"{method}, 95% interval"
                     )
             axis.plot("date", "predicted", ":", data=methods["baseline"], color=GREY, label="the week before")
             axis.plot("date", "actual", "o", data=methods["baseline"], color="black", label="observed")
@@ -39,11 +31,7 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
         yield "predictions", legend(figure)
     if "rolling_origin" in tables:
         figure, panels = facets(
-            tables["rolling_origin"],
-            ["target"],
-            "Method",
-            "Rolling-origin RMSE, one point a place",
-            columns=3,
+            tables["rolling_origin"], ["target"], "Method", "Rolling-origin RMSE, one point a place", columns=3
         )
         for axis, part in panels:
             errors = part.pivot(index="place", columns="method", values="rmse")
@@ -67,10 +55,8 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
         for axis, part in panels:
             shares = part.pivot(index="variable", columns="method", values="share")[::-1]
             for offset, (method, share) in enumerate(shares.items()):
-                heights, chance = (
-                    np.arange(len(share)) + 0.4 * offset,
-                    part[part["method"] == method].set_index("variable"),
-                )
+                heights = np.arange(len(share)) + 0.4 * offset
+                chance = part[part["method"] == method].set_index("variable")
                 axis.barh(heights, share, 0.4, label=method)
                 axis.plot(
                     chance["by_chance"][share.index], heights, "|", color="black", markersize=6, label="by chance"

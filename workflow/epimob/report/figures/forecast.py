@@ -81,19 +81,11 @@ def _fans(tables: Tables, settings: dict[str, Any], unit: str) -> Figure:
     observed = observed[observed["date"].between(origin - pd.Timedelta(weeks=FAN_WEEKS), origin + reach.max())]
     rows = rows[rows["origin"] == origin]
     figure, panels = facets(
-        rows,
-        ["place"],
-        "Date",
-        unit,
-        columns=5 if rows["place"].nunique() > 12 else 3,
-        height=1.8,
-        sharex=True,
+        rows, ["place"], "Date", unit, columns=5 if rows["place"].nunique() > 12 else 3, height=1.8, sharex=True
     )
     for axis, part in panels:
-        fan, seen = (
-            part.pivot(index="date", columns="quantile", values="value"),
-            observed[observed["place"] == part["place"].iloc[0]],
-        )
+        fan = part.pivot(index="date", columns="quantile", values="value")
+        seen = observed[observed["place"] == part["place"].iloc[0]]
         axis.fill_between(fan.index, fan[0.025], fan[0.975], color=BLUE, alpha=0.15, linewidth=0, label="95% interval")
         axis.fill_between(fan.index, fan[0.25], fan[0.75], color=BLUE, alpha=0.35, linewidth=0, label="50% interval")
         axis.plot(fan[0.5], color=BLUE, marker="." if len(fan) < 5 else "", label=f"median of {model}")
@@ -133,10 +125,8 @@ def _diagnostics(rows: pd.DataFrame) -> Figures:
     )
     normal, normal_panels = facets(rows, ["place"], "Normal quantile", "Standardised residual", sharey=True, **layout)
     for (first, part), (second, _), (third, _) in zip(series_panels, acf_panels, normal_panels, strict=True):
-        z, n = (
-            ((part["residual"] - part["residual"].mean()) / (part["residual"].std(ddof=0) or 1)).to_numpy(),
-            len(part),
-        )
+        z = ((part["residual"] - part["residual"].mean()) / (part["residual"].std(ddof=0) or 1)).to_numpy()
+        n = len(part)
         first.plot(part["date"], part["residual"], linewidth=0.6)
         correlations = np.correlate(z, z, "full")[n : n + 21] / n
         second.vlines(np.arange(len(correlations)) + 1, 0, correlations)

@@ -19,12 +19,7 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
         shown = settings["regions"][:8]
         rows = tables["cumulative"][tables["cumulative"]["region"].isin(shown)]
         figure, panels = facets(
-            rows,
-            ["exposure", "region"],
-            "Exposure (z-score)",
-            f"{EFFECT}, 95% interval",
-            columns=columns,
-            sharex=True,
+            rows, ["exposure", "region"], "Exposure (z-score)", f"{EFFECT}, 95% interval", columns=columns, sharex=True
         )
         for axis, part in panels:
             for variant, curve in part.groupby("variant"):

@@ -40,12 +40,7 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
         yield "factor", legend(figure)
     if "extended" in tables:
         figure, panels = facets(
-            named(tables, "extended"),
-            ["place"],
-            "Date",
-            "Index (standard deviations)",
-            columns=2,
-            sharex=True,
+            named(tables, "extended"), ["place"], "Date", "Index (standard deviations)", columns=2, sharex=True
         )
         for axis, part in panels:
             axis.plot(part["date"], part["index"], color=ORANGE, label="extended by equation 6")
@@ -74,12 +69,7 @@ def draw(tables: Tables, settings: dict[str, Any]) -> Figures:
             axis.plot(_starts(part["month"]), part["fitted"], color=ORANGE, label="MIDAS, in sample")
             errors = [own["growth"] - own["lower"], own["upper"] - own["growth"]]
             axis.errorbar(
-                _starts(own["month"]),
-                own["growth"],
-                errors,
-                fmt="s",
-                color=ORANGE,
-                label="projection, 90% interval",
+                _starts(own["month"]), own["growth"], errors, fmt="s", color=ORANGE, label="projection, 90% interval"
             )
         style.date_axes(figure.axes)
         yield "midas", legend(figure)
@@ -113,10 +103,8 @@ def _accuracy(tables: Tables) -> Figure:
     figure, (left, right) = style.grid(
         ["Each place, against zero growth", "As the period's days arrive"], "", "", height=3.2
     )
-    errors, steps = (
-        tables["scores"].pivot(index="place", columns="model", values="rmse"),
-        tables["tightening"],
-    )
+    errors = tables["scores"].pivot(index="place", columns="model", values="rmse")
+    steps = tables["tightening"]
     top = 1.05 * errors[["zero_growth", "pooled"]].quantile(0.95).max()
     left.plot(errors["zero_growth"].clip(upper=top), errors["pooled"].clip(upper=top), "o", clip_on=False)
     left.plot([0, top], [0, top], color=GREY, linewidth=0.6)

@@ -6,9 +6,10 @@ import pandas as pd
 from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.settings.drivers import Drivers
-from epimob.studies.common import Collector, long
 from epimob.studies.drivers import validation
 from epimob.studies.drivers.regression import Problem, methods
+from epimob.studies.jobs import Collector
+from epimob.studies.shaping import long
 
 BLOCK = 14  # two weeks keep the weekly cycle and most of the autocorrelation within a block
 

@@ -4,7 +4,9 @@ from epimob.data.store import Data
 from epimob.errors import InputError, listing
 from epimob.methods.selection import FEWEST_ROWS
 from epimob.settings.drivers import Drivers
-from epimob.studies.common import Job, Plan, between, matched, require_step, window
+from epimob.studies.checks import matched, require_step, window
+from epimob.studies.jobs import Job, Plan
+from epimob.studies.shaping import between
 
 
 def plan(settings: Drivers, data: Data) -> Plan:

@@ -11,7 +11,7 @@ from epimob.methods.frames import step_days
 from epimob.methods.selection import Candidates, Selection, Selector
 from epimob.methods.surprises import expected, fit_surprises
 from epimob.settings.drivers import Drivers, Regression
-from epimob.studies.common import between
+from epimob.studies.shaping import between
 
 METHODS = {"published": ["sfps", "sfps_bve"], "corrected": ["search", "corrected"]}
 

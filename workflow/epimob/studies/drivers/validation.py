@@ -3,8 +3,8 @@
 from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.settings.drivers import Drivers
-from epimob.studies.common import Collector
 from epimob.studies.drivers.regression import Problem
+from epimob.studies.jobs import Collector
 
 
 def fit(settings: Drivers, data: Data, place: str, seed: int) -> Tables:

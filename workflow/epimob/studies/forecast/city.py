@@ -9,8 +9,8 @@ from epimob.data.tables import Tables
 from epimob.errors import CannotFit
 from epimob.methods.history import LEVELS, History
 from epimob.settings.forecast import Forecast
-from epimob.studies.common import Collector
 from epimob.studies.forecast.inputs import Series, origins, twins
+from epimob.studies.jobs import Collector
 
 LJUNG_BOX_LAGS = 14
 
@@ -45,10 +45,8 @@ def _sarima(
     past, future = (pd.DataFrame(x)[:-steps], pd.DataFrame(x)[-steps:]) if x else (None, None)
     model = auto_sarima(np.log(history.rates()[:, 0]), history.week, past, engine=settings.engine)
     labels = {"place": history.observed.columns[0], "origin": history.observed.index[-1], "model": name}
-    residuals, lags = (
-        model.residuals - model.residuals.mean(),
-        np.arange(1, min(LJUNG_BOX_LAGS, len(model.residuals) - 1) + 1),
-    )
+    residuals = model.residuals - model.residuals.mean()
+    lags = np.arange(1, min(LJUNG_BOX_LAGS, len(model.residuals) - 1) + 1)
     n = len(residuals)
     correlations = np.correlate(residuals, residuals, "full")[n - 1 + lags] / (residuals @ residuals or 1)
     terms = model.order[0] + model.order[2] + model.seasonal_order[0] + model.seasonal_order[2]
@@ -62,9 +60,7 @@ def _sarima(
     found.add("sarima_fits", row, **labels)
     if diagnose and not x:
         found.add(
-            "_residuals",
-            pd.DataFrame({"date": history.observed.index[-n:], "residual": model.residuals}),
-            **labels,
+            "_residuals", pd.DataFrame({"date": history.observed.index[-n:], "residual": model.residuals}), **labels
         )
     logs = model.forecast(steps, future)[:, None] + np.outer(model.standard_errors(steps), ndtri(LEVELS))
     return np.exp(logs)[:, None] * history.size[0]

@@ -13,8 +13,9 @@ from epimob.methods.ensemble import default_quantiles
 from epimob.methods.history import lacking, long_form
 from epimob.methods.scoring import TARGET, shared, summarise, target_scores
 from epimob.settings.forecast import Forecast
-from epimob.studies.common import Collector, long
 from epimob.studies.forecast.inputs import DAY, Series, learning_places
+from epimob.studies.jobs import Collector
+from epimob.studies.shaping import long
 
 
 def fit(settings: Forecast, data: Data, unit: str, seed: int) -> Tables:

@@ -11,7 +11,8 @@ from epimob.errors import CannotFit
 from epimob.methods.frames import step_days
 from epimob.methods.history import LEVELS, History, lacking, long_form
 from epimob.settings.forecast import Forecast
-from epimob.studies.common import Collector, between
+from epimob.studies.jobs import Collector
+from epimob.studies.shaping import between
 
 DAY = pd.Timedelta(days=1)
 

@@ -10,8 +10,8 @@ from epimob.methods.ensemble import default_quantiles
 from epimob.methods.history import History, lacking
 from epimob.methods.lme import lme_quantiles
 from epimob.settings.forecast import Forecast
-from epimob.studies.common import Collector
 from epimob.studies.forecast.inputs import Series, learning_places, twins
+from epimob.studies.jobs import Collector
 
 
 def fit(settings: Forecast, data: Data, unit: str, seed: int) -> Tables:

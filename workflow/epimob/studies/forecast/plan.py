@@ -7,8 +7,10 @@ from epimob.errors import InputError, listing
 from epimob.methods.frames import step_days
 from epimob.methods.history import lacking
 from epimob.settings.forecast import Forecast
-from epimob.studies.common import Job, Plan, between, matched, require_step, window
+from epimob.studies.checks import matched, require_step, window
 from epimob.studies.forecast.inputs import DAY, learning_places, origins
+from epimob.studies.jobs import Job, Plan
+from epimob.studies.shaping import between
 
 OWN_MODELS = ("sir", "sarima")
 WEEKS_BEFORE_A_WINDOW = 6

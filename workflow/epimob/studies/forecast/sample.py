@@ -6,8 +6,8 @@ from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.methods.lme import fit_lme
 from epimob.settings.forecast import Forecast
-from epimob.studies.common import Collector
 from epimob.studies.forecast.inputs import Series, twins
+from epimob.studies.jobs import Collector
 
 
 def fit(settings: Forecast, data: Data, unit: str, seed: int) -> Tables:

@@ -8,8 +8,8 @@ from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.methods.scoring import shared, summarise, target_scores
 from epimob.settings.forecast import Forecast
-from epimob.studies.common import long
 from epimob.studies.forecast.inputs import Series, tests, twins
+from epimob.studies.shaping import long
 
 CELL = ["place", "window", "horizon"]
 
@@ -71,13 +71,6 @@ def _mobility(settings: Forecast, targets: pd.DataFrame) -> pd.DataFrame:
             margin = max((stdtrit(len(g) - 1, 0.975) * g.sem() for g in groups if len(g) > 2), default=np.nan)
             limits = 100 * np.expm1(change.mean() + np.array([0, -margin, margin]))
             rows.append(
-                (
-                    model,
-                    horizon,
-                    cells[names[False]].median(),
-                    cells[names[True]].median(),
-                    *limits,
-                    len(cells),
-                )
+                (model, horizon, cells[names[False]].median(), cells[names[True]].median(), *limits, len(cells))
             )
     return pd.DataFrame(rows, columns=["model", "horizon", "without", "with", "change_percent", "lower", "upper", "n"])

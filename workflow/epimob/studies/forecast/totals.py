@@ -6,8 +6,8 @@ from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.methods.ensemble import default_quantiles
 from epimob.settings.forecast import Forecast
-from epimob.studies.common import Collector
 from epimob.studies.forecast.inputs import Series, learning_places
+from epimob.studies.jobs import Collector
 
 
 def fit(settings: Forecast, data: Data, unit: str, seed: int) -> Tables:
@@ -29,9 +29,6 @@ def fit(settings: Forecast, data: Data, unit: str, seed: int) -> Tables:
                 name: 100 * (values.dropna().div(truth, axis=0) - 1).abs().median() for name, truth in truths.items()
             }
             found.add(
-                "covid_hub",
-                pd.DataFrame(errors).reset_index().assign(n=len(values.dropna())),
-                origin=origin,
-                end=end,
+                "covid_hub", pd.DataFrame(errors).reset_index().assign(n=len(values.dropna())), origin=origin, end=end
             )
     return found.tables()

@@ -8,7 +8,7 @@ from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.methods.lag_model import VARIANTS, Variant
 from epimob.settings.mobility_index import MobilityIndex
-from epimob.studies.common import Collector
+from epimob.studies.jobs import Collector
 from epimob.studies.mobility_index.models import Panel, placebos, places_in, record
 
 DATA_MENDS = ("sign", "dates", "quintiles")
@@ -32,16 +32,10 @@ def fit(settings: MobilityIndex, data: Data, region: str, seed: int) -> Tables:
     for variant in settings.variants:
         mends = DATA_MENDS if variant == "corrected" else ()
         record(
-            found,
-            {name: panel(data, region, name, max_lag, mends) for name in ("index", "single")},
-            variant,
-            region,
+            found, {name: panel(data, region, name, max_lag, mends) for name in ("index", "single")}, variant, region
         )
     stored, mended = (panel(data, region, "index", max_lag, mends) for mends in ((), DATA_MENDS))
-    steps: dict[str, tuple[Panel, Variant]] = {
-        "none": (stored, published),
-        "all": (mended, VARIANTS["corrected"]),
-    }
+    steps: dict[str, tuple[Panel, Variant]] = {"none": (stored, published), "all": (mended, VARIANTS["corrected"])}
     steps |= {mend: (panel(data, region, "index", max_lag, (mend,)), published) for mend in DATA_MENDS}
     steps |= {option.name: (stored, replace(published, **{option.name: True})) for option in fields(Variant)}
     for mend, (rows, options) in steps.items():

@@ -8,7 +8,8 @@ from epimob.errors import CannotFit
 from epimob.methods.index import MobilityIndex as Index
 from epimob.methods.index import mobility_index, rolling_change
 from epimob.settings.mobility_index import MobilityIndex
-from epimob.studies.common import Collector, between
+from epimob.studies.jobs import Collector
+from epimob.studies.shaping import between
 
 INDEX, SINGLE = "the index", "the single metric"
 SAFEGRAPH = ["full_time_work", "part_time_work", "leaving_home", "short_stops", "distance", "time_away"]
@@ -38,26 +39,15 @@ def fit(settings: MobilityIndex, data: Data, batch: int, batches: int) -> Clean:
                 raise CannotFit("A metric is negative as a level. If it is a change, check its `kind` and `baseline`.")
             own, home = changes[place], [name for name in stay_home if name in settings.metrics]
             index, median = (mobility_index(t[settings.metrics], True, stay_home=home) for t in (own, by_median[place]))
-            columns = {
-                INDEX: index.index,
-                **{f"the change in {name}": own[name] for name in settings.metrics},
-            }
+            columns = {INDEX: index.index, **{f"the change in {name}": own[name] for name in settings.metrics}}
             if settings.single:
                 columns[SINGLE] = mobility_index(
                     own[[settings.single]], True, stay_home={settings.single} & {*stay_home}
                 ).index
             parts.append(pd.DataFrame(columns).rename_axis("date").reset_index().assign(place=place))
-            extra = {
-                "filled_values": filled[place],
-                "median_baseline_correlation": index.index.corr(median.index),
-            }
+            extra = {"filled_values": filled[place], "median_baseline_correlation": index.index.corr(median.index)}
             _describe(
-                found,
-                index,
-                place,
-                "open" if settings.authors else "own",
-                extra,
-                variation[place][settings.metrics],
+                found, index, place, "open" if settings.authors else "own", extra, variation[place][settings.metrics]
             )
     if settings.authors:
         _safegraph(found, data, data.places_with("stored_score")[batch::batches])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from epimob.data.simulated import autoregression, lag_effect
-from epimob.studies.common import long
+from epimob.studies.shaping import long
 
 PLACES, DAYS = 40, 245
 

@@ -10,7 +10,8 @@ from epimob.data.store import Data
 from epimob.errors import CannotFit
 from epimob.methods.frames import step_days
 from epimob.methods.lag_model import VARIANTS, Z_SCORE_KNOTS, LagModel, Variant, compare, fit_lag_model
-from epimob.studies.common import Collector, long
+from epimob.studies.jobs import Collector
+from epimob.studies.shaping import long
 
 VALUES = np.arange(-2, 2.5, 0.5)
 PLACEBO_WEEKS = range(5, 13)
@@ -67,11 +68,7 @@ def record(found: Collector, panels: dict[str, Panel], variant: str, region: str
         else:
             gain, p_value = compare(index, single)
         found.add(
-            "comparison",
-            {"deviance_gain": gain, "p_value": p_value},
-            region=region,
-            exposure=name,
-            variant=variant,
+            "comparison", {"deviance_gain": gain, "p_value": p_value}, region=region, exposure=name, variant=variant
         )
 
 

@@ -6,7 +6,8 @@ from epimob.data.store import Data
 from epimob.data.tables import EVERYWHERE
 from epimob.errors import InputError, listing
 from epimob.settings.mobility_index import MobilityIndex
-from epimob.studies.common import Job, Plan, matched, require_step, window
+from epimob.studies.checks import matched, require_step, window
+from epimob.studies.jobs import Job, Plan
 from epimob.studies.mobility_index.designs import DESIGNS
 
 FEWEST_DATES = 20

@@ -4,9 +4,10 @@ from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.errors import CannotFit
 from epimob.settings.mobility_index import MobilityIndex
-from epimob.studies.common import Collector, between
+from epimob.studies.jobs import Collector
 from epimob.studies.mobility_index.batch import INDEX, SINGLE
 from epimob.studies.mobility_index.models import Panel, placebos, places_in, record
+from epimob.studies.shaping import between
 
 
 def panels(settings: MobilityIndex, data: Data, region: str) -> dict[str, Panel]:

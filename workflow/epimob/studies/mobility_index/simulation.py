@@ -7,8 +7,9 @@ from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.methods.lag_model import fit_lag_model
 from epimob.settings.mobility_index import MobilityIndex
-from epimob.studies.common import Collector, summarise_runs
+from epimob.studies.jobs import Collector
 from epimob.studies.mobility_index.designs import DESIGNS
+from epimob.studies.shaping import summarise_runs
 
 VALUES = np.array([-1.0, 1.0])
 
@@ -20,9 +21,7 @@ def fit(settings: MobilityIndex, data: Data | None, design: str, seed: int) -> T
         for intervals, each in {"jackknife": model, "model": model.without_jackknife()}.items():
             rows = each.cumulative(VALUES)
             rows = rows.assign(
-                truth=truth,
-                error=rows["log_rr"] - truth,
-                covered=(rows["lower"] <= truth) & (truth <= rows["upper"]),
+                truth=truth, error=rows["log_rr"] - truth, covered=(rows["lower"] <= truth) & (truth <= rows["upper"])
             )
             found.add("runs", rows, design=design, intervals=intervals)
     return found.tables()

@@ -5,8 +5,8 @@ import pandas as pd
 from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.settings.mobility_index import MobilityIndex
-from epimob.studies.common import long
 from epimob.studies.mobility_index.batch import INDEX, SAFEGRAPH
+from epimob.studies.shaping import long
 
 
 def tables(settings: MobilityIndex, data: Data, joined: Tables) -> Tables:

@@ -13,8 +13,9 @@ from epimob.methods.factor import Reading, extend, two_step_factor
 from epimob.methods.midas import Midas, fit_midas, joint_aic
 from epimob.methods.vintage import published
 from epimob.settings.nowcast import Nowcast, Published
-from epimob.studies.common import Collector, between
+from epimob.studies.jobs import Collector
 from epimob.studies.nowcast.inputs import known_days, log_growth, target_levels
+from epimob.studies.shaping import between
 
 LEVEL = 0.9
 
@@ -34,39 +35,23 @@ def fit(settings: Nowcast, data: Data, place: str, seed: int) -> Tables:
         loadings = factor.loadings.rename("loading").rename_axis("indicator").reset_index()
         found.add("loadings", loadings.assign(persistence=factor.persistence), place=place)
         levels = published(target_levels(settings, data, [place]), as_of, settings.delays[settings.target])
-        growth, weather = (
-            log_growth(levels)[place].dropna(),
-            between(known(paper.weather), paper.extend_from, None) if paper.weather else None,
-        )
+        growth = log_growth(levels)[place].dropna()
+        weather = between(known(paper.weather), paper.extend_from, None) if paper.weather else None
         if growth.empty or (weather is not None and weather.isna().all(axis=None)):
             return found.tables()  # the factor is all that the data allows
         index = factor.smoothed
         if weather is not None:
             weather = weather.reindex(pd.date_range(weather.index[0], as_of))
             index, correlations = extend(factor.smoothed, weather, Reading())
-            found.add(
-                "weather",
-                correlations.rename("correlation").rename_axis("variable").reset_index(),
-                place=place,
-            )
+            found.add("weather", correlations.rename("correlation").rename_axis("variable").reset_index(), place=place)
             found.add("extended", index.rename("index").rename_axis("date").reset_index(), place=place)
         lags = _best(paper, growth, index).lag_coefficients.size
         _autoregressions(found, paper, growth, place)
         for own in (0, 1, 2):
-            name, model = (
-                "midas" + f"_ar{own}" * bool(own),
-                fit_midas(growth, index, lags, own_lags=own, degree=paper.degree),
-            )
+            name = f"midas_ar{own}" if own else "midas"
+            model = fit_midas(growth, index, lags, own_lags=own, degree=paper.degree)
             _record(
-                found,
-                paper,
-                place,
-                name,
-                growth,
-                model.fitted,
-                model.predict(level=LEVEL),
-                lags=lags,
-                aic=model.aic,
+                found, paper, place, name, growth, model.fitted, model.predict(level=LEVEL), lags=lags, aic=model.aic
             )
         if weather is not None:
             _alternatives(found, paper, growth, factor.smoothed, index, weather, lags, place)
@@ -77,8 +62,7 @@ def _best(paper: Published, growth: pd.Series, index: pd.Series) -> Midas:
     if not np.abs(index).max() < 1e100:
         raise CannotFit("Equation 6's running product exploded.")
     return min(
-        (fit_midas(growth, index, lags, degree=paper.degree) for lags in paper.lags),
-        key=lambda model: model.aic,
+        (fit_midas(growth, index, lags, degree=paper.degree) for lags in paper.lags), key=lambda model: model.aic
     )
 
 

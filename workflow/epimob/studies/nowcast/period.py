@@ -10,7 +10,7 @@ from epimob.errors import CannotFit
 from epimob.methods.pooled_nowcast import pooled_nowcast
 from epimob.methods.vintage import published
 from epimob.settings.nowcast import Nowcast
-from epimob.studies.common import Collector
+from epimob.studies.jobs import Collector
 from epimob.studies.nowcast.inputs import fast_series, known_days, target_levels
 
 QUARTERS = (0.25, 0.5, 0.75, 1.0)

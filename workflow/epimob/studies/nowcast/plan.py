@@ -6,7 +6,8 @@ from epimob.data.store import Data
 from epimob.errors import InputError, listing
 from epimob.methods.pooled_nowcast import FEWEST_GROWTH_RATES
 from epimob.settings.nowcast import Nowcast
-from epimob.studies.common import Job, Plan, matched, require_step
+from epimob.studies.checks import matched, require_step
+from epimob.studies.jobs import Job, Plan
 from epimob.studies.nowcast.inputs import fast_series, target_levels
 
 NOW = "now"
@@ -28,11 +29,9 @@ def plan(settings: Nowcast, data: Data) -> Plan:
             "Give an index, not a growth rate."
         )
     fast = [fast_series(data, name, places[:1]).index for name in settings.indicators]
-    opens, closes, frequency = (
-        max(days[0] for days in fast),
-        min(days[-1] for days in fast),
-        levels.index.freq,
-    )
+    opens = max(days[0] for days in fast)
+    closes = min(days[-1] for days in fast)
+    frequency = levels.index.freq
     trail = (closes - levels.index[-1].end_time.normalize()).days
     delays = {settings.target: max(trail, 1)} | settings.delays
     unknown_periods = len(

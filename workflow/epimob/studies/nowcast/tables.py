@@ -74,14 +74,7 @@ def _summary(scores: pd.DataFrame, data: Data, designed: bool) -> pd.DataFrame:
     for name, places in groups.items():
         ours, naive = (table.loc[places, ["rmse", "change_rmse"]].median() for table in (pooled, zero))
         rows.append(
-            (
-                name,
-                len(places),
-                ours["rmse"],
-                naive["rmse"],
-                *(ours / naive),
-                pooled.loc[places, "coverage"].mean(),
-            )
+            (name, len(places), ours["rmse"], naive["rmse"], *(ours / naive), pooled.loc[places, "coverage"].mean())
         )
     names = ["group", "places", "median_rmse", "zero_growth_rmse", "ratio", "change_ratio", "coverage_90"]
     return pd.DataFrame(rows, columns=names)

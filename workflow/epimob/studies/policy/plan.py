@@ -6,7 +6,8 @@ from epimob.data.store import Data
 from epimob.errors import InputError, listing
 from epimob.methods.influence import FEWEST_CLUSTERS, FEWEST_UNITS
 from epimob.settings.policy import Exposure, Policy
-from epimob.studies.common import Job, Plan, matched, require_step
+from epimob.studies.checks import matched, require_step
+from epimob.studies.jobs import Job, Plan
 from epimob.studies.policy.designs import DESIGNS, RUNS_A_JOB
 from epimob.studies.policy.sample import WEEK, eligible
 
@@ -19,10 +20,7 @@ def plan(settings: Policy, data: Data) -> Plan:
             f"policy: an honest interval needs at least {FEWEST_UNITS} places, and there are {len(places)}."
         )
     remarks.append(f"{len(places)} places are eligible. Each estimate uses those with every value in its week.")
-    analyses = [
-        settings,
-        *map(settings.under, [*settings.comparisons.values(), *settings.sensitivity.values()]),
-    ]
+    analyses = [settings, *map(settings.under, [*settings.comparisons.values(), *settings.sensitivity.values()])]
     for analysis in analyses:
         require_step(data, analysis.outcome, ("day", "week"), "policy.outcome")
         if data.variable(analysis.outcome).kind == "count":

@@ -6,11 +6,7 @@ from epimob.data.store import Data
 from epimob.settings.policy import Policy
 
 WEEK = pd.Timedelta(days=7)
-OUTCOME, BEFORE, CLUSTER = (
-    "the outcome",
-    "the outcome before",
-    "the cluster",
-)  # no variable's name has a space
+OUTCOME, BEFORE, CLUSTER = ("the outcome", "the outcome before", "the cluster")  # no variable's name has a space
 
 
 def eligible(settings: Policy, data: Data) -> list[str]:

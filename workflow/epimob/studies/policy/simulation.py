@@ -8,8 +8,9 @@ from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.methods.tmle import shift_effect
 from epimob.settings.policy import Policy
-from epimob.studies.common import Collector, summarise_runs
+from epimob.studies.jobs import Collector
 from epimob.studies.policy.designs import CONFOUNDERS, DESIGNS
+from epimob.studies.shaping import summarise_runs
 
 UNITS = 1000
 
@@ -28,10 +29,7 @@ def fit(settings: Policy, data: Data | None, unit: str, seed: int) -> Tables:
                 "ratio model spoiled": effect.spoiled(ratio=True),
             }
         else:
-            effects = {
-                "clustered errors": replace(effect, clusters=sample.clusters),
-                "independent errors": effect,
-            }
+            effects = {"clustered errors": replace(effect, clusters=sample.clusters), "independent errors": effect}
         for name, each in effects.items():
             row = {"truth": truth, "error": each.estimate - truth, "std_error": each.std_error}
             found.add("runs", row | {"covered": each.lower <= truth <= each.upper}, design=design, estimator=name)

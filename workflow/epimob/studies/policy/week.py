@@ -13,7 +13,7 @@ from epimob.errors import CannotFit
 from epimob.methods.shifts import Shift
 from epimob.methods.tmle import ShiftEffect, largest_supported, shift_effects
 from epimob.settings.policy import Exposure, Policy
-from epimob.studies.common import Collector
+from epimob.studies.jobs import Collector
 from epimob.studies.policy.sample import BEFORE, CLUSTER, OUTCOME, week_rows
 
 MAIN = "main"
@@ -40,9 +40,7 @@ def run(analyses: dict[str, Policy], data: Data, week: str, seed: int) -> Tables
                 quantiles = present.quantile(SHAPE).to_numpy()
                 shifted = _shifts(settings.exposures[name])[0](quantiles)
                 found.add(
-                    "_distribution",
-                    pd.DataFrame({"share": SHAPE, "observed": quantiles, "shifted": shifted}),
-                    **labels,
+                    "_distribution", pd.DataFrame({"share": SHAPE, "observed": quantiles, "shifted": shifted}), **labels
                 )
             for adjusted in settings.adjusted:
                 with found.attempt(week, f"{analysis}: {name}, {'adjusted' if adjusted else 'unadjusted'}"):
@@ -93,10 +91,7 @@ def _estimate(
                 effect = replace(effect, clusters=complete[CLUSTER].to_numpy())
             details = {"shift_type": "add" if exposure.add else "multiply", **_row(effect)}
             found.add(
-                "estimates",
-                details | {"confounders": ", ".join(confounders * adjusted)},
-                **keys,
-                variant=variant,
+                "estimates", details | {"confounders": ", ".join(confounders * adjusted)}, **keys, variant=variant
             )
             if variant == "corrected" and labels["analysis"] == MAIN:
                 owners = effect.error_parts.index if CLUSTER in rows else complete.index

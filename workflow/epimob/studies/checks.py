@@ -1,0 +1,39 @@
+"""Checks of settings against the data, which every plan makes before any model runs."""
+
+import datetime
+
+from epimob.data.store import Data
+from epimob.errors import InputError, listing
+
+
+def window(
+    data: Data, variable: str, start: datetime.date | None, end: datetime.date | None, section: str
+) -> tuple[datetime.date, datetime.date]:
+    """The dates asked for, or the variable's own, refused if they miss its data."""
+    first, last = (day.date() for day in data.span(variable))
+    chosen = max(start or first, first), min(end or last, last)
+    if chosen[0] > chosen[1]:
+        raise InputError(f"{section}: `start` and `end` leave no dates. {variable!r} runs from {first} to {last}.")
+    return chosen
+
+
+def require_step(data: Data, variable: str, steps: tuple[str, ...], setting: str) -> None:
+    if (step := data.variable(variable).step) not in steps:
+        raise InputError(f"{setting}: {variable!r} has one value a {step}, and needs one a {' or '.join(steps)}.")
+
+
+def matched(data: Data, places: list[str], variables: list[str], like: str, remarks: list[str]) -> list[str]:
+    """The places that have all the variables. Those that match nothing are named, and none at all is an error."""
+    kept = places
+    for name in variables:
+        present = data.wide(name, places, like).notna().any()
+        if not present.any():
+            raise InputError(
+                f"{name!r} has no values for the places and dates of {like!r}. Its places are "
+                f"{listing(data.places_with(name))}, and those of {like!r} are {listing(places)}. "
+                "Use the same codes, or give each place its `region` in the places table."
+            )
+        if absent := [place for place in places if not present[place]]:
+            remarks.append(f"{name} has no values for {len(absent)} of {len(places)} places: {listing(absent, 200)}.")
+        kept = [place for place in kept if present[place]]
+    return kept
