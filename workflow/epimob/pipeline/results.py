@@ -42,7 +42,7 @@ def about_the_data(data: Data, remarks: list[str]) -> Tables:
         "cleaning": pd.concat(notes)[["dataset", "action", "rows"]],
         "coverage": coverage[["dataset", "variable", "kind", "step", "places", "first", "last", "values"]],
         "_names": data.places["name"].reset_index(),
-        "_remarks": pd.DataFrame({"remark": pd.Series(remarks, dtype=str)}),
+        "_remarks": pd.DataFrame({"remark": pd.Series(remarks, dtype=str)}).drop_duplicates(),
     }
 
 
