@@ -48,9 +48,8 @@ def test_a_changed_file_reruns_the_study_that_reads_it(project):
     path = project.folder / "districts.csv"
     path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
     jobs = rerun(project)
-    assert {job for job in jobs if not job.startswith("clean/series-districts")} == after(
-        "policy", "plan", "week/2021-01-10", "week/2021-01-17"
-    )
+    expected = after("policy", "plan", "week/2021-01-10", "week/2021-01-17") - {"policy/record"}  # the same plan
+    assert {job for job in jobs if not job.startswith("clean/series-districts")} == expected
 
 
 def test_a_changed_estimator_reruns_the_jobs_that_import_it(project):
