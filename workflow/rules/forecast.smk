@@ -19,7 +19,7 @@ use rule fit as forecast_city with:
         study="forecast",
         kind="city",
     resources:
-        mem_mb=memory(500),
+        mem_mb=memory(700),
         runtime=10,
 
 

@@ -44,7 +44,7 @@ rule clean_source:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(1500),
+        mem_mb=memory(2000),
         runtime=5,
     params:
         code=lambda wildcards: RUN.reader_code(wildcards.dataset),
