@@ -9,7 +9,9 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from epimob import Shift, largest_supported, shift_effect, shift_effects
 from epimob.errors import CannotFit, InputError
+from epimob.methods.balance import balanced
 from epimob.methods.influence import simultaneous_critical_value
+from epimob.methods.thresholds import corner, jumps
 from epimob.studies.policy.designs import CONFOUNDERS, DESIGNS
 
 DATA = DESIGNS["clusters10"](np.random.default_rng(0), 400).frame()
@@ -109,3 +111,34 @@ def test_too_few_units_or_clusters_name_the_minimum():
 def test_a_band_is_pointwise_for_identical_weeks_and_sidaks_for_independent_ones():
     assert simultaneous_critical_value(np.ones((30, 10)), 1e9, 0) == pytest.approx(1.96, abs=0.03)
     assert simultaneous_critical_value(np.eye(10), 1e9, 0) == pytest.approx(2.80, abs=0.03)
+
+
+def test_jumps_and_corners_are_found_where_they_are():
+    rng = np.random.default_rng(0)
+    x, noise = rng.normal(size=(1000, 3)), rng.normal(size=1000)
+    cuts = {jump.columns[0]: jump.cuts[0] for jump in jumps(x, 3 * (x[:, 1] > 0.4) + noise)}
+    assert cuts[1] == pytest.approx(0.4, abs=0.03)
+    assert jumps(x[:, :1], np.sin(x[:, 0])) == []
+    assert corner(x, 3 * (x[:, 0] > -0.5) * (x[:, 2] > 0.3) + noise, (0, 2)).cuts == pytest.approx([-0.5, 0.3], abs=0.1)
+
+
+def test_confounding_by_the_sign_of_a_product_is_removed():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(1000, 4)), columns=CONFOUNDERS)
+    sign = np.sign(data["w1"] * data["w2"])
+    data["a"] = sign + rng.normal(size=1000)
+    data["y"] = data["a"] + 2 * sign + 0.3 * rng.normal(size=1000)
+    assert effect(data, learners=["glm", "gam"]).estimate == pytest.approx(-0.4, abs=0.03)
+
+
+def test_balancing_moves_blank_ratios_to_the_true_ones_and_leaves_true_ones_alone():
+    w, noise = np.random.default_rng(0).normal(size=(2, 20_000))
+    a = np.sin(2 * w) + noise
+    true = np.exp(0.3 * noise - 0.3**2 / 2)
+    assert np.abs(balanced(np.ones(len(a)), a, a + 0.3, w[:, None]) - true).mean() < np.abs(1 - true).mean() / 3
+    assert np.abs(balanced(true, a, a + 0.3, w[:, None]) - true).mean() < 0.02
+
+
+def test_a_shift_far_beyond_the_data_stays_finite_and_marked_after_balancing():
+    result = effect(shift=Shift(add=50), learners=["glm", "gam"], repeats=1)
+    assert np.isfinite(result.std_error) and not result.support.supported

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from epimob.methods.splines import CubicSpline, cubic_spline
+from epimob.methods.thresholds import Threshold
 
 MOST_INTERACTING = 14  # products are formed among this many leading columns
 TAME = 3.5  # products use values clipped here, or one outlier would own a term
@@ -13,18 +14,21 @@ TAME = 3.5  # products use values clipped here, or one outlier would own a term
 
 @dataclass(frozen=True)
 class AdditiveBasis:
-    """A curve a column, a product a pair of columns, and a smooth surface for the chosen pairs.
+    """A curve a column, a product a pair of columns, a smooth surface for the chosen pairs, and thresholds.
 
     Within a term, rougher functions are scaled down, so a ridge penalty on it is a smoothness penalty.
     """
 
     curves: dict[int, CubicSpline]
     surfaces: list[dict[int, CubicSpline]]
+    thresholds: Sequence[Threshold]
 
     @classmethod
-    def span(cls, x: np.ndarray, knots: int, pairs: Sequence[tuple[int, int]] = ()) -> "AdditiveBasis":
+    def span(
+        cls, x: np.ndarray, knots: int, pairs: Sequence[tuple[int, int]] = (), thresholds: Sequence[Threshold] = ()
+    ) -> "AdditiveBasis":
         curves = {j: _spline(column, knots) for j, column in enumerate(x.T) if len(np.unique(column)) > 2}
-        return cls(curves, [{j: _spline(x[:, j], 8) for j in pair} for pair in pairs])
+        return cls(curves, [{j: _spline(x[:, j], 8) for j in pair} for pair in pairs], thresholds)
 
     def terms(self, x: np.ndarray) -> list[np.ndarray]:
         """The columns of each term that is not linear."""
@@ -35,7 +39,7 @@ class AdditiveBasis:
         for surface in self.surfaces:
             a, b = (np.column_stack([tame[:, j], _curves(spline, tame[:, j], 0.35)]) for j, spline in surface.items())
             terms.append((a[:, :, None] * b[:, None, :]).reshape(len(x), -1))
-        return terms
+        return terms + [threshold(x) for threshold in self.thresholds]
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         """The constant, the columns themselves, then the terms."""

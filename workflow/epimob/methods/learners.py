@@ -11,6 +11,7 @@ from epimob.errors import InputError, listing
 from epimob.methods.additive import AdditiveBasis, interacting
 from epimob.methods.frames import independent_columns
 from epimob.methods.splines import fellner_schall
+from epimob.methods.thresholds import corner, jumps
 
 # "paired" is a binary task whose first and second halves are two copies of the same units.
 Task = Literal["continuous", "binary", "paired"]
@@ -36,7 +37,8 @@ def glm(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
 def gam(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
     """A spline a column and a product a pair of columns, each term shrunk by its own REML penalty.
 
-    The pairs of columns that still explain the residuals then get a smooth surface each.
+    The pairs of columns that still explain the residuals then get a smooth surface and a corner each,
+    and the columns along which the residuals jump get a threshold.
     """
 
     def regress(basis: AdditiveBasis) -> Predictor:
@@ -47,8 +49,10 @@ def gam(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
     if task == "paired":
         return regress(AdditiveBasis.span(x, knots=6))
     additive = regress(AdditiveBasis.span(x, knots=11))
-    pairs = interacting(x, y - additive(x))
-    return regress(AdditiveBasis.span(x, 11, pairs)) if pairs else additive
+    residuals = y - additive(x)
+    pairs = interacting(x, residuals)
+    thresholds = jumps(x, residuals) + [corner(x, residuals, pair) for pair in pairs]
+    return regress(AdditiveBasis.span(x, 11, pairs, thresholds)) if thresholds else additive
 
 
 def _regression(basis: Predictor, x: np.ndarray, y: np.ndarray, task: Task, penalties: np.ndarray) -> Predictor:

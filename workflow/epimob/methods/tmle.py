@@ -4,7 +4,8 @@ For exposure A, confounders W, outcome Y scaled to 0–1, and a policy d, the ta
 ψ = E[Q(d(A), W)] − E[Y], where Q(a, w) = E[Y | a, w].
 
 1. Fit Q by Super Learner.
-2. Stack observed and shifted rows and classify them. The odds are the density ratio r(a, w).
+2. Stack observed and shifted rows and classify them. The odds are the density ratio r(a, w). If the
+   library has the GAM, `balanced` then tilts r along smooth curves.
 3. Find ε with Σ r (Y − Q*) = 0, where logit Q* = logit Q + ε.
 4. ψ = mean Q*(d(A), W) − mean Y, with influence r (Y − Q*) + Q*(d(A), W) − Y − ψ.
 
@@ -24,6 +25,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtri, stdtrit
 
 from epimob.errors import CannotFit, InputError
+from epimob.methods.balance import balanced
 from epimob.methods.frames import design_columns, numbers, require
 from epimob.methods.influence import FEWEST_UNITS, cluster_sums
 from epimob.methods.learners import LIBRARY
@@ -40,7 +42,8 @@ class Support:
 
     A shift is unsupported if over 5% of shifted exposures leave the observed range, if the
     effective sample is under a tenth of the units, or if the ratios' mean, which is 1 when every
-    shifted unit has observed look-alikes, is under 0.7.
+    shifted unit has observed look-alikes, is under 0.7. The ratios here are the classifier's own;
+    the effective sample is that of the final, balanced ones.
     """
 
     median_ratio: float
@@ -198,20 +201,22 @@ def shift_effects(
         "binary" if len(np.unique(y)) == 2 else "continuous",
         also=[np.column_stack([d, w]) for d in moved],
     )
+    covariates = w
     if w.shape[1]:
         scores = ndtri(pd.Series(a).rank().to_numpy() / (len(a) + 1))
-        w = np.column_stack([stack.cross_fit(w, scores, "continuous").predictions[0], w])
+        covariates = np.column_stack([stack.cross_fit(w, scores, "continuous").predictions[0], w])
     effects = []
     for d, q_shifted in zip(moved, regression.predictions[1:], strict=True):
         classifier = replace(stack, learners=ratio_learners or learners).cross_fit(
-            np.column_stack([np.r_[a, d], np.vstack([w, w])]), np.repeat([0.0, 1.0], len(y)), "paired"
+            np.column_stack([np.r_[a, d], np.tile(covariates, (2, 1))]), np.repeat([0.0, 1.0], len(y)), "paired"
         )
         odds = np.exp(logit(classifier.predictions[0, : len(y)]))
-        ratio = np.minimum(odds, np.quantile(odds, trim))
+        capped = np.minimum(odds, np.quantile(odds, trim))
+        ratio = balanced(capped, a, d, w) if "gam" in classifier.weights else capped
         units = {"outcome": y, "prediction": regression.predictions[0], "shifted": q_shifted, "ratio": ratio}
         weights = pd.DataFrame({"outcome": regression.weights, "ratio": classifier.weights}).fillna(0)
         table = pd.DataFrame(units).iloc[restore].set_axis(data.index[complete])
-        effects.append(ShiftEffect(table, _support(a, d, odds, ratio), weights, clusters))
+        effects.append(ShiftEffect(table, _support(a, d, odds, capped, ratio), weights, clusters))
     return effects
 
 
@@ -248,10 +253,12 @@ def _splits(
     return np.asarray(folds)[None, rows]
 
 
-def _support(exposure: np.ndarray, moved: np.ndarray, odds: np.ndarray, ratio: np.ndarray) -> Support:
+def _support(
+    exposure: np.ndarray, moved: np.ndarray, odds: np.ndarray, capped: np.ndarray, ratio: np.ndarray
+) -> Support:
     effective = float(ratio.sum() ** 2 / (ratio @ ratio))
     outside = float(np.mean((moved < exposure.min()) | (moved > exposure.max())))
     median, q95, q99, largest = np.quantile(odds, [0.5, 0.95, 0.99, 1]).tolist()
-    supported = bool(outside <= 0.05 and effective >= len(ratio) / 10 and ratio.mean() >= 0.7)
-    trimmed = float(np.mean(odds > ratio))
-    return Support(median, q95, q99, largest, float(ratio.mean()), effective, trimmed, outside, supported)
+    supported = bool(outside <= 0.05 and effective >= len(ratio) / 10 and capped.mean() >= 0.7)
+    trimmed = float(np.mean(odds > capped))
+    return Support(median, q95, q99, largest, float(capped.mean()), effective, trimmed, outside, supported)
