@@ -122,3 +122,17 @@ def test_forecasts_are_scored_on_their_own_levels_and_compared_on_shared_targets
     interval_score = (12 - 8) + 2 / 0.5 * (15 - 12)
     assert table["wis"].tolist() == pytest.approx([(0.5 * 5 + 0.25 * interval_score) / 1.5, 5])
     assert table["n"].tolist() == [1, 1] and table["coverage_50"]["a"] == 0 and np.isnan(table["coverage_50"]["b"])
+
+
+@pytest.mark.parametrize(
+    ("step", "values"),
+    [
+        ("7D", [0] * 11 + [1, 0, 1, 0, 2, 1, 0, 1]),
+        ("7D", [0] * 6 + [2, 1, 2, 3, 4, 5, 2, 7, 2, 0, 1, 0, 1, 1, 1, 0, 3, 0, 2, 0, 0, 4, 1, 14]),
+        ("D", np.random.default_rng(0).poisson(300, 70) * (np.random.default_rng(1).random(70) < 0.5)),
+    ],
+)
+def test_zeros_do_not_blow_up_the_upper_quantiles(step, values):
+    dates = pd.date_range("2021-01-04", periods=len(values), freq=step)
+    table = forecast(pd.DataFrame({"place": "a", "date": dates, "value": values}), 4)
+    assert table["value"].max() < (2 if step == "D" else 10) * max(values)

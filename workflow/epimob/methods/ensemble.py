@@ -24,6 +24,7 @@ MOST_EXAMPLES = 50_000
 FEWEST_EXAMPLES = 20
 BURN_IN_WEEKS = 5
 PRIOR_SPREAD = np.array([0.04, 0.5, 0.5, 0.1, 0.3, 0.3])  # one weight for each column of `spread`
+GROWTH_SPREAD = np.array([0.06, 0, 0, 0.15, 0.45, 0.135])  # the same columns, without the noise of reporting
 WIDENING = 1.1  # errors on new dates exceed those on the dates that were fitted
 # Counted over all places. Trees overfit a few short series, unless these have seasons to learn.
 FEWEST_WEEKS_FOR_TREES, FEWEST_SEASONAL_WEEKS = 600, 150
@@ -67,7 +68,7 @@ class _Cases:
         return cls(
             start=known.level[t, place] + pattern,
             linear=np.column_stack([*(columns * curve[:, None] for curve in curves), *weekday]),
-            prior=columns[:, 0] * (0.15 + 0.3 * curves[2]),
+            prior=columns[:, 0] * (0.15 + 0.3 * curves[2]) / (1 + 10 * counting**2),
             trees=trees,
             spread=np.column_stack([np.ones(len(t)), noise, trees["noise"], np.sqrt(days / 28), days / 28, counting]),
         )
@@ -79,8 +80,8 @@ def default_quantiles(history: History, steps: int, levels: Sequence[float] = LE
     dates, places = history.values.shape
     step, place = (grid.ravel() for grid in np.indices((steps, places)))
     new = _Cases.at(known, week, np.full(len(step), dates - 1), place, step + 1)
-    centre = new.start + new.prior
-    width = np.outer(new.spread @ PRIOR_SPREAD * (1 + week / dates), stdtrit(5, np.asarray(levels)))
+    centre, t_quantiles = new.start + new.prior, stdtrit(5, np.asarray(levels))
+    width = np.outer(new.spread @ PRIOR_SPREAD * (1 + week / dates), t_quantiles)
 
     t, at, ahead = _examples(history, steps, seed)
     if len(t) >= FEWEST_EXAMPLES:
@@ -95,6 +96,10 @@ def default_quantiles(history: History, steps: int, levels: Sequence[float] = LE
         trust = 1 / (1 + 3 * steps / (np.ptp(t) + 1) / np.sqrt(places))
         centre = centre + change
         width = trust * _width(past, residuals, recency, new, levels) + (1 - trust) * width
+    # Zeros make log errors large, but only growth can carry a series far above its recent peak.
+    peak = np.log(history.values[-4 * week :].max(axis=0) + known.offset)[place]
+    headroom = np.outer(new.spread @ GROWTH_SPREAD, t_quantiles.clip(0))
+    width = np.minimum(width, np.maximum(peak - centre, 0)[:, None] + headroom)
     offset = known.offset[place, None]
     cushion = CUSHION * (np.exp(known.level[-1, place, None]) - offset)
     values = (1 + CUSHION) * (np.exp(centre[:, None] + width) - offset) - cushion
