@@ -68,11 +68,14 @@ def _regression(basis: Predictor, x: np.ndarray, y: np.ndarray, task: Task, pena
             root = np.sqrt(fitted * (1 - fitted))
             weighted, response = design * root[:, None], eta * root + (y - fitted) / root
         gram, moment, before = weighted.T @ weighted, weighted.T @ response, beta
+        edf = np.inf
         for step in range((3 if logistic else 12) if len(penalties) else 1):
             total = smoothing @ penalties + ridge
             covariance = np.linalg.inv(gram + np.diag(total))
             beta = covariance @ moment
-            edf = len(beta) - total @ np.diag(covariance)
+            edf, last_edf = len(beta) - total @ np.diag(covariance), edf
+            if abs(edf - last_edf) < 0.01 * edf:
+                break
             if not logistic:
                 scale = np.sum((y - design @ beta) ** 2) / max(len(y) - edf, 1) + 1e-12
             elif task == "paired" and step == 0 and len(penalties):
