@@ -25,11 +25,14 @@ if (task == "lme") {
 }
 if (task %in% c("lmtp", "lmtp_matched")) {
   suppressMessages({ library(lmtp); library(SuperLearner) })
+  # lmtp has no argument for the folds themselves, so its method that draws them is replaced.
+  given <- lapply(1:5, function(v) origami::make_fold(v, which(d$fold != v), which(d$fold == v)))
+  lmtp:::LmtpTask$set("private", "make_folds", function(V) given, overwrite = TRUE)
   SL.boosting <- function(...) SL.xgboost(..., ntrees = 120, max_depth = 4, shrinkage = 0.1, nthread = 1)
   SL.forest <- function(...) SL.ranger(..., num.trees = 30)
   trees <- if (task == "lmtp") c("SL.xgboost", "SL.ranger") else c("SL.boosting", "SL.forest")
   learners <- c("SL.mean", "SL.glm", "SL.gam", trees)
-  timed(lmtp_tmle(d, "exposure", "outcome", baseline = setdiff(names(d), c("exposure", "outcome")),
+  timed(lmtp_tmle(d, "exposure", "outcome", baseline = setdiff(names(d), c("exposure", "outcome", "fold")),
                   shift = function(data, a) 0.75 * data[[a]], mtp = TRUE, outcome_type = "continuous",
                   learners_outcome = learners, learners_trt = learners, folds = 5,
                   control = lmtp_control(.learners_outcome_folds = 4, .learners_trt_folds = 4)))

@@ -122,24 +122,16 @@ def shift():
         rows = week_rows(settings, clean(*settings.sources), pd.Timestamp("2020-06-28")).drop(columns=CLUSTER).dropna()
         rows = rows.rename(columns={"dex_a": "exposure", OUTCOME: "outcome"})
     problem = rows, "exposure", "outcome", list(rows.columns.drop(["exposure", "outcome"])), epimob.Shift(multiply=0.75)
-    yield (
-        "Shift effect, our defaults",
-        "lmtp, the paper's library",
-        r("lmtp", rows),
-        seconds(lambda: epimob.shift_effect(*problem)),
+    folds = np.random.default_rng(0).permutation(len(rows)) % 5 + 1
+    full, matched = (r(task, rows.assign(fold=folds)) for task in ("lmtp", "lmtp_matched"))
+    default, same, nested = (
+        seconds(lambda o=options: epimob.shift_effect(*problem, **o))
+        for options in ({}, {"folds": folds}, {"folds": folds, "nested": True})
     )
-    matched = r("lmtp_matched", rows)
-    for task, options in {
-        "our defaults": {},
-        "one split into 5 folds": {"repeats": 1},
-        "one split, nested as lmtp's": {"repeats": 1, "nested": True},
-    }.items():
-        yield (
-            f"Shift effect, {task}",
-            "lmtp, as few trees as ours",
-            matched,
-            seconds(lambda o=options: epimob.shift_effect(*problem, **o)),
-        )
+    yield "Shift effect, our defaults", "lmtp, the paper's library", full, default
+    yield "Shift effect, our defaults", "lmtp, as few trees as ours", matched, default
+    yield "Shift effect, the same folds", "lmtp, as few trees as ours", matched, same
+    yield "Shift effect, the same folds, nested as lmtp's", "lmtp, as few trees as ours", matched, nested
 
 
 if __name__ == "__main__":
