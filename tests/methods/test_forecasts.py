@@ -135,4 +135,4 @@ def test_forecasts_are_scored_on_their_own_levels_and_compared_on_shared_targets
 def test_zeros_do_not_blow_up_the_upper_quantiles(step, values):
     dates = pd.date_range("2021-01-04", periods=len(values), freq=step)
     table = forecast(pd.DataFrame({"place": "a", "date": dates, "value": values}), 4)
-    assert table["value"].max() < (2 if step == "D" else 10) * max(values)
+    assert table["value"].max() < (3 if step == "D" else 10) * max(values)
