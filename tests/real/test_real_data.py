@@ -173,9 +173,7 @@ def test_tmle_agrees_with_lmtp(week, plain, library):
     problem = rows, "exposure", "outcome", list(rows.columns[:9]), lambda a: 0.75 * a
     ours = epimob.shift_effect(*problem, learners=["glm"], folds=1, trim=1)
     assert (ours.estimate, ours.std_error) == pytest.approx(plain, abs=1e-4)
-    # Both sides depend on their random folds. In week 27 a single seed can fall just outside; see docs/policy.md.
-    estimates = [epimob.shift_effect(*problem, seed).estimate for seed in range(5)]
-    assert np.mean(estimates) == pytest.approx(library[0], abs=library[1])
+    assert epimob.shift_effect(*problem).estimate == pytest.approx(library[0], abs=library[1])
 
 
 def test_googles_own_files_are_read_at_each_level(files):
