@@ -20,8 +20,8 @@ import yaml
 
 import epimob
 from epimob.data.store import Data
-from epimob.methods.lag_model import VARIANTS
-from epimob.methods.mixed import fit_mixed
+from epimob.methods.forecasting.mixed_model import fit_mixed
+from epimob.methods.lag.lag_model import VARIANTS
 from epimob.settings.run import validated
 from epimob.studies.mobility_index import authors
 from epimob.studies.policy.sample import CLUSTER, OUTCOME, week_rows

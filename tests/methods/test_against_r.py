@@ -6,7 +6,7 @@ from helpers import REFERENCE
 from reference.make_simulated import draw
 
 import epimob
-from epimob.methods.mixed import fit_mixed
+from epimob.methods.forecasting.mixed_model import fit_mixed
 
 R, DATA = json.loads((REFERENCE / "simulated.json").read_text()), draw()
 

@@ -7,8 +7,8 @@ from scipy.integrate import solve_ivp
 
 from epimob import forecast
 from epimob.errors import CannotFit
-from epimob.methods.scoring import TARGET, shared, summarise, target_scores
-from epimob.methods.sir import epidemic, fit_sir
+from epimob.methods.forecasting.scoring import TARGET, shared, summarise, target_scores
+from epimob.methods.forecasting.sir import epidemic, fit_sir
 
 
 def waves(places=8, days=210, seed=0):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from epimob import mobility_index
 from epimob.errors import InputError
-from epimob.methods.index import rolling_change
+from epimob.methods.lag.mobility_index import rolling_change
 
 DAYS = pd.date_range("2020-05-01", periods=80)
 

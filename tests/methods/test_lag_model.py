@@ -8,8 +8,8 @@ from scipy.interpolate import CubicSpline
 from epimob import fit_lag_model
 from epimob.data.simulated import cumulative_effect
 from epimob.errors import CannotFit, InputError
-from epimob.methods.arrow import Arrow
-from epimob.methods.splines import cubic_spline
+from epimob.methods.common.splines import cubic_spline
+from epimob.methods.lag.block_solver import Arrow
 from epimob.studies.mobility_index.designs import DESIGNS
 
 DATA = DESIGNS["independent"].draw(np.random.default_rng(0))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from statsmodels.regression.mixed_linear_model import MixedLM
 
-from epimob.methods.mixed import fit_mixed
+from epimob.methods.forecasting.mixed_model import fit_mixed
 
 
 def groups(spread):

@@ -8,7 +8,7 @@ from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from epimob import auto_sarima
 from epimob.errors import CannotFit, InputError
-from epimob.methods import arma
+from epimob.methods.forecasting import arma_likelihood as arma
 
 
 def series(seed=0, n=150):

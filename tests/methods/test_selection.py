@@ -11,7 +11,7 @@ from scipy import stats
 
 from epimob import select_lags
 from epimob.errors import CannotFit, InputError
-from epimob.methods.selection import Candidates, Selector
+from epimob.methods.selection.lag_selection import Candidates, Selector
 
 seeds = st.integers(0, 10**6)
 

@@ -9,9 +9,9 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from epimob import Shift, largest_supported, shift_effect, shift_effects
 from epimob.errors import CannotFit, InputError
-from epimob.methods.balance import balanced
-from epimob.methods.influence import simultaneous_critical_value
-from epimob.methods.thresholds import corner, jumps
+from epimob.methods.shift.ratio_balancing import balanced
+from epimob.methods.shift.standard_errors import simultaneous_critical_value
+from epimob.methods.shift.thresholds import corner, jumps
 from epimob.studies.policy.designs import CONFOUNDERS, DESIGNS
 
 DATA = DESIGNS["clusters10"](np.random.default_rng(0), 400).frame()

@@ -53,7 +53,7 @@ def test_a_changed_file_reruns_the_study_that_reads_it(project):
 
 
 def test_a_changed_estimator_reruns_the_jobs_that_import_it(project):
-    edit(project, "methods/learners.py")
+    edit(project, "methods/shift/learners.py")
     assert rerun(project) == after("policy", "week/2021-01-10", "week/2021-01-17")
 
 

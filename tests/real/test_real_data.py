@@ -15,8 +15,8 @@ import epimob
 from epimob.data.public import nyt
 from epimob.data.store import Data
 from epimob.data.user.series import read_series
-from epimob.methods.lag_model import VARIANTS
-from epimob.methods.mixed import fit_mixed
+from epimob.methods.forecasting.mixed_model import fit_mixed
+from epimob.methods.lag.lag_model import VARIANTS
 from epimob.settings.inputs import SeriesFile
 from epimob.settings.run import validated
 from epimob.studies.mobility_index import authors

@@ -5,7 +5,7 @@ from helpers import data_from, run_study
 
 from epimob.data.simulated import world
 from epimob.errors import InputError
-from epimob.methods.factor import Reading, extend
+from epimob.methods.nowcasting.factor import Reading, extend
 from epimob.settings.inputs import Simulate
 
 WORLD = world(Simulate())

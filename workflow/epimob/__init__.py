@@ -10,16 +10,16 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "auto_sarima": "sarima",
-    "fit_lag_model": "lag_model",
-    "fit_midas": "midas",
-    "forecast": "ensemble",
-    "mobility_index": "index",
-    "select_lags": "selection",
-    "shift_effect": "tmle",
-    "Shift": "shifts",
-    "largest_supported": "tmle",
-    "shift_effects": "tmle",
+    "auto_sarima": "forecasting.sarima",
+    "fit_lag_model": "lag.lag_model",
+    "fit_midas": "nowcasting.midas",
+    "forecast": "forecasting.default_model",
+    "mobility_index": "lag.mobility_index",
+    "select_lags": "selection.lag_selection",
+    "shift_effect": "shift.tmle",
+    "Shift": "shift.shifts",
+    "largest_supported": "shift.tmle",
+    "shift_effects": "shift.tmle",
 }
 __all__ = list(_HOMES)
 

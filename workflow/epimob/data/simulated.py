@@ -7,7 +7,7 @@ import pandas as pd
 
 from epimob.data.tables import Tables
 from epimob.files import replacing
-from epimob.methods.frames import lagged
+from epimob.methods.common.frames import lagged
 from epimob.settings.inputs import Simulate
 
 DRIVERS = {"alerts": (3, -2.0), "temperature": (6, 0.8)}  # each predictor's lag and coefficient

@@ -2,7 +2,7 @@
 
 from epimob.data.store import Data
 from epimob.errors import InputError, listing
-from epimob.methods.selection import FEWEST_ROWS
+from epimob.methods.selection.lag_selection import FEWEST_ROWS
 from epimob.settings.drivers import Drivers
 from epimob.studies.checks import matched, require_step, window
 from epimob.studies.jobs import Job, Plan

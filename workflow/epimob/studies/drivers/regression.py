@@ -7,9 +7,9 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.errors import CannotFit
-from epimob.methods.frames import step_days
-from epimob.methods.selection import Candidates, Selection, Selector
-from epimob.methods.surprises import expected, fit_surprises
+from epimob.methods.common.calendar import step_days
+from epimob.methods.selection.departures import expected, fit_surprises
+from epimob.methods.selection.lag_selection import Candidates, Selection, Selector
 from epimob.settings.drivers import Drivers, Regression
 from epimob.studies.shaping import between
 

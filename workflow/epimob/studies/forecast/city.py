@@ -7,7 +7,7 @@ from scipy.special import chdtrc, ndtri
 from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.errors import CannotFit
-from epimob.methods.history import LEVELS, History
+from epimob.methods.forecasting.history import LEVELS, History
 from epimob.settings.forecast import Forecast
 from epimob.studies.forecast.inputs import Series, origins, twins
 from epimob.studies.jobs import Collector
@@ -26,7 +26,7 @@ def fit(settings: Forecast, data: Data, place: str, seed: int) -> Tables:
                     if with_mobility and history.mobility[settings.mobility[0]].isna().all(axis=None):
                         raise CannotFit(f"{settings.mobility[0]} has no values for this place.")
                     if model == "sir":
-                        from epimob.methods.sir import sir_quantiles
+                        from epimob.methods.forecasting.sir import sir_quantiles
 
                         quantiles = sir_quantiles(history, steps)
                     else:
@@ -39,7 +39,7 @@ def _sarima(
     found: Collector, settings: Forecast, history: History, steps: int, name: str, diagnose: bool
 ) -> np.ndarray:
     """SARIMA on the log rate, with the first mobility variable of a week before."""
-    from epimob.methods.sarima import auto_sarima
+    from epimob.methods.forecasting.sarima import auto_sarima
 
     x = {v: history.lagged_mobility(v, history.week, steps)[:, 0] for v in list(history.mobility)[:1]}
     past, future = (pd.DataFrame(x)[:-steps], pd.DataFrame(x)[-steps:]) if x else (None, None)

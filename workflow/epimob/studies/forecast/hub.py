@@ -8,10 +8,10 @@ import pandas as pd
 from epimob.data.codes import key
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.baseline import baseline_quantiles
-from epimob.methods.ensemble import default_quantiles
-from epimob.methods.history import lacking, long_form
-from epimob.methods.scoring import TARGET, shared, summarise, target_scores
+from epimob.methods.forecasting.baseline import baseline_quantiles
+from epimob.methods.forecasting.default_model import default_quantiles
+from epimob.methods.forecasting.history import lacking, long_form
+from epimob.methods.forecasting.scoring import TARGET, shared, summarise, target_scores
 from epimob.settings.forecast import Forecast
 from epimob.studies.forecast.inputs import DAY, Series, learning_places
 from epimob.studies.jobs import Collector

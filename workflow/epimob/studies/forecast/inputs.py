@@ -8,8 +8,8 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.errors import CannotFit
-from epimob.methods.frames import step_days
-from epimob.methods.history import LEVELS, History, lacking, long_form
+from epimob.methods.common.calendar import step_days
+from epimob.methods.forecasting.history import LEVELS, History, lacking, long_form
 from epimob.settings.forecast import Forecast
 from epimob.studies.jobs import Collector
 from epimob.studies.shaping import between

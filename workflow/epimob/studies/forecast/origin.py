@@ -5,10 +5,10 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.baseline import baseline_quantiles
-from epimob.methods.ensemble import default_quantiles
-from epimob.methods.history import History, lacking
-from epimob.methods.lme import lme_quantiles
+from epimob.methods.forecasting.baseline import baseline_quantiles
+from epimob.methods.forecasting.default_model import default_quantiles
+from epimob.methods.forecasting.history import History, lacking
+from epimob.methods.forecasting.mixed_forecast import lme_quantiles
 from epimob.settings.forecast import Forecast
 from epimob.studies.forecast.inputs import Series, learning_places, twins
 from epimob.studies.jobs import Collector
@@ -35,7 +35,7 @@ def _quantiles(found: Collector, model: str, name: str, history: History, steps:
     if model == "default":
         return default_quantiles(history, steps, seed=seed)
     if model == "gbrt":
-        from epimob.methods.gbrt import gbrt
+        from epimob.methods.forecasting.gbrt import gbrt
 
         trees = gbrt(history, steps)
         shares = trees.importances.rename("importance").rename_axis("feature").reset_index()

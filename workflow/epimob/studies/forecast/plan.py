@@ -4,8 +4,8 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.errors import InputError, listing
-from epimob.methods.frames import step_days
-from epimob.methods.history import lacking
+from epimob.methods.common.calendar import step_days
+from epimob.methods.forecasting.history import lacking
 from epimob.settings.forecast import Forecast
 from epimob.studies.checks import matched, require_step, window
 from epimob.studies.forecast.inputs import DAY, learning_places, origins

@@ -4,7 +4,7 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.lme import fit_lme
+from epimob.methods.forecasting.mixed_forecast import fit_lme
 from epimob.settings.forecast import Forecast
 from epimob.studies.forecast.inputs import Series, twins
 from epimob.studies.jobs import Collector

@@ -6,7 +6,7 @@ from scipy.special import stdtrit
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.scoring import shared, summarise, target_scores
+from epimob.methods.forecasting.scoring import shared, summarise, target_scores
 from epimob.settings.forecast import Forecast
 from epimob.studies.forecast.inputs import Series, tests, twins
 from epimob.studies.shaping import long

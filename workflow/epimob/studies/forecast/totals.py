@@ -4,7 +4,7 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.ensemble import default_quantiles
+from epimob.methods.forecasting.default_model import default_quantiles
 from epimob.settings.forecast import Forecast
 from epimob.studies.forecast.inputs import Series, learning_places
 from epimob.studies.jobs import Collector

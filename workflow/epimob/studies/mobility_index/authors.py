@@ -6,7 +6,7 @@ import numpy as np
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.lag_model import VARIANTS, Variant
+from epimob.methods.lag.lag_model import VARIANTS, Variant
 from epimob.settings.mobility_index import MobilityIndex
 from epimob.studies.jobs import Collector
 from epimob.studies.mobility_index.models import Panel, placebos, places_in, record

@@ -5,8 +5,8 @@ import pandas as pd
 from epimob.data.store import Data
 from epimob.data.tables import Clean, Variable
 from epimob.errors import CannotFit
-from epimob.methods.index import MobilityIndex as Index
-from epimob.methods.index import mobility_index, rolling_change
+from epimob.methods.lag.mobility_index import MobilityIndex as Index
+from epimob.methods.lag.mobility_index import mobility_index, rolling_change
 from epimob.settings.mobility_index import MobilityIndex
 from epimob.studies.jobs import Collector
 from epimob.studies.shaping import between

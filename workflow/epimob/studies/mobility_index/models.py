@@ -8,8 +8,8 @@ from scipy.special import chdtrc
 
 from epimob.data.store import Data
 from epimob.errors import CannotFit
-from epimob.methods.frames import step_days
-from epimob.methods.lag_model import VARIANTS, Z_SCORE_KNOTS, LagModel, Variant, compare, fit_lag_model
+from epimob.methods.common.calendar import step_days
+from epimob.methods.lag.lag_model import VARIANTS, Z_SCORE_KNOTS, LagModel, Variant, compare, fit_lag_model
 from epimob.studies.jobs import Collector
 from epimob.studies.shaping import long
 

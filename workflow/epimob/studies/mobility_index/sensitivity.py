@@ -2,7 +2,7 @@
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.lag_model import VARIANTS
+from epimob.methods.lag.lag_model import VARIANTS
 from epimob.settings.mobility_index import MobilityIndex
 from epimob.studies.jobs import Collector
 from epimob.studies.mobility_index.region import panels

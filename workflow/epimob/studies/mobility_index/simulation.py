@@ -5,7 +5,7 @@ import numpy as np
 from epimob.data.simulated import cumulative_effect
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.lag_model import fit_lag_model
+from epimob.methods.lag.lag_model import fit_lag_model
 from epimob.settings.mobility_index import MobilityIndex
 from epimob.studies.jobs import Collector
 from epimob.studies.mobility_index.designs import DESIGNS

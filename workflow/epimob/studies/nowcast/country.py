@@ -9,9 +9,9 @@ from statsmodels.tsa.ar_model import AutoReg
 from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.errors import CannotFit
-from epimob.methods.factor import Reading, extend, two_step_factor
-from epimob.methods.midas import Midas, fit_midas, joint_aic
-from epimob.methods.vintage import published
+from epimob.methods.nowcasting.factor import Reading, extend, two_step_factor
+from epimob.methods.nowcasting.midas import Midas, fit_midas, joint_aic
+from epimob.methods.nowcasting.publication_delay import published
 from epimob.settings.nowcast import Nowcast, Published
 from epimob.studies.jobs import Collector
 from epimob.studies.nowcast.inputs import known_days, log_growth, target_levels

@@ -5,7 +5,7 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.errors import CannotFit
-from epimob.methods.vintage import published
+from epimob.methods.nowcasting.publication_delay import published
 from epimob.settings.nowcast import Nowcast
 
 

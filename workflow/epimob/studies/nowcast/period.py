@@ -7,8 +7,8 @@ import pandas as pd
 from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.errors import CannotFit
-from epimob.methods.pooled_nowcast import pooled_nowcast
-from epimob.methods.vintage import published
+from epimob.methods.nowcasting.pooled import pooled_nowcast
+from epimob.methods.nowcasting.publication_delay import published
 from epimob.settings.nowcast import Nowcast
 from epimob.studies.jobs import Collector
 from epimob.studies.nowcast.inputs import fast_series, known_days, target_levels

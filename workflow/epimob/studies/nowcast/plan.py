@@ -4,7 +4,7 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.errors import InputError, listing
-from epimob.methods.pooled_nowcast import FEWEST_GROWTH_RATES
+from epimob.methods.nowcasting.pooled import FEWEST_GROWTH_RATES
 from epimob.settings.nowcast import Nowcast
 from epimob.studies.checks import matched, require_step
 from epimob.studies.jobs import Job, Plan

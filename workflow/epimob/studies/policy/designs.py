@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from epimob.methods.shifts import Shift
+from epimob.methods.shift.shifts import Shift
 
 RUNS_A_JOB = 50
 CONFOUNDERS = ["w1", "w2", "w3", "w4"]

@@ -4,7 +4,7 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.errors import InputError, listing
-from epimob.methods.influence import FEWEST_CLUSTERS, FEWEST_UNITS
+from epimob.methods.shift.standard_errors import FEWEST_CLUSTERS, FEWEST_UNITS
 from epimob.settings.policy import Exposure, Policy
 from epimob.studies.checks import matched, require_step
 from epimob.studies.jobs import Job, Plan

@@ -6,7 +6,7 @@ import numpy as np
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.tmle import shift_effect
+from epimob.methods.shift.tmle import shift_effect
 from epimob.settings.policy import Policy
 from epimob.studies.jobs import Collector
 from epimob.studies.policy.designs import CONFOUNDERS, DESIGNS

@@ -5,7 +5,7 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.influence import simultaneous_critical_value
+from epimob.methods.shift.standard_errors import simultaneous_critical_value
 from epimob.settings.policy import Policy
 from epimob.studies.policy.sample import eligible
 

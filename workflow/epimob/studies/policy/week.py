@@ -10,8 +10,8 @@ from epimob.data.codes import seed_for
 from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.errors import CannotFit
-from epimob.methods.shifts import Shift
-from epimob.methods.tmle import ShiftEffect, largest_supported, shift_effects
+from epimob.methods.shift.shifts import Shift
+from epimob.methods.shift.tmle import ShiftEffect, largest_supported, shift_effects
 from epimob.settings.policy import Exposure, Policy
 from epimob.studies.jobs import Collector
 from epimob.studies.policy.sample import BEFORE, CLUSTER, OUTCOME, week_rows

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from epimob.errors import CannotFit, InputError
-from epimob.methods.frames import step_days
+from epimob.methods.common.calendar import step_days
 
 LEVELS = (0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975)
 STALE_WEEKS = 3

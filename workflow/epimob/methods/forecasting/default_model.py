@@ -16,9 +16,9 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from epimob.errors import CannotFit, InputError
-from epimob.methods.frames import panels
-from epimob.methods.history import LEVELS, History, lacking, long_form
-from epimob.methods.trend_features import CUSHION, Features, features
+from epimob.methods.common.frames import panels
+from epimob.methods.forecasting.history import LEVELS, History, lacking, long_form
+from epimob.methods.forecasting.trend_features import CUSHION, Features, features
 
 MOST_EXAMPLES = 50_000
 FEWEST_EXAMPLES = 20

@@ -14,8 +14,8 @@ from numba import njit
 from scipy.optimize import leastsq
 
 from epimob.errors import CannotFit
-from epimob.methods.baseline import with_baseline_spread
-from epimob.methods.history import LEVELS, History, require_history
+from epimob.methods.forecasting.baseline import with_baseline_spread
+from epimob.methods.forecasting.history import LEVELS, History, require_history
 
 STARTS = 3
 

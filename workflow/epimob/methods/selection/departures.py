@@ -10,8 +10,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from epimob.methods.frames import step_days
-from epimob.methods.selection import FEWEST_ROWS, Candidates, Selection, Selector
+from epimob.methods.common.calendar import step_days
+from epimob.methods.selection.lag_selection import FEWEST_ROWS, Candidates, Selection, Selector
 
 VALIDATION_ROWS = 14
 REQUIRED_GAIN = 0.8  # outside predictors must cut the validation error to this share

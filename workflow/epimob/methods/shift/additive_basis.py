@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from epimob.methods.splines import CubicSpline, cubic_spline
-from epimob.methods.thresholds import Threshold
+from epimob.methods.common.splines import CubicSpline, cubic_spline
+from epimob.methods.shift.thresholds import Threshold
 
 MOST_INTERACTING = 14  # products are formed among this many leading columns
 TAME = 3.5  # products use values clipped here, or one outlier would own a term

@@ -20,8 +20,8 @@ from scipy.special import ndtri
 from statsmodels.tsa.seasonal import STL
 
 from epimob.errors import CannotFit, InputError
-from epimob.methods import arma
-from epimob.methods.frames import by_date, independent_columns, numbers
+from epimob.methods.common.frames import by_date, independent_columns, numbers
+from epimob.methods.forecasting import arma_likelihood as arma
 
 FEWEST_VALUES = 8
 SEASONAL_STRENGTH = 0.64

@@ -17,9 +17,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import stdtr, stdtrit
 
 from epimob.errors import CannotFit, InputError, listing
-from epimob.methods import quasi_poisson
-from epimob.methods.frames import design_columns, independent_columns, panels, require, step_days
-from epimob.methods.splines import CubicSpline, cubic_spline, thin_plate
+from epimob.methods.common.calendar import step_days
+from epimob.methods.common.frames import design_columns, independent_columns, panels, require
+from epimob.methods.common.splines import CubicSpline, cubic_spline, thin_plate
+from epimob.methods.lag import quasi_poisson
 
 Z_SCORE_KNOTS = np.arange(-3.0, 4.0)
 BLOCK_DAYS = 28  # longer than the lags, or neighbouring blocks would share their exposure

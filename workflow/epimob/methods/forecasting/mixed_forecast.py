@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtri
 
-from epimob.methods.history import LEVELS, History, require_history
-from epimob.methods.mixed import MixedModel, fit_mixed
+from epimob.methods.forecasting.history import LEVELS, History, require_history
+from epimob.methods.forecasting.mixed_model import MixedModel, fit_mixed
 
 
 def _fixed(history: History, steps: int) -> dict[str, np.ndarray]:

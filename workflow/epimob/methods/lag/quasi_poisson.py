@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from epimob.errors import CannotFit
-from epimob.methods.arrow import Arrow
-from epimob.methods.splines import fellner_schall
+from epimob.methods.common.splines import fellner_schall
+from epimob.methods.lag.block_solver import Arrow
 
 MOST_ITERATIONS = 200
 RIDGE = 1e-7  # keeps a direction that the data leaves open from making the system singular

@@ -18,7 +18,8 @@ from scipy.optimize import minimize
 from scipy.special import softmax, stdtrit
 
 from epimob.errors import CannotFit, InputError
-from epimob.methods.frames import as_dates, numbers
+from epimob.methods.common.calendar import as_dates
+from epimob.methods.common.frames import numbers
 
 Weights = Literal["almon", "exp_almon", "beta", "unrestricted"]
 

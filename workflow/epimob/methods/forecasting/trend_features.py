@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from epimob.methods.history import History
+from epimob.methods.forecasting.history import History
 
 CUSHION = 0.05  # this share of the level is added before a logarithm, so a zero day is low but not extreme
 PATTERN_WEEKS = 8

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 import xgboost
 
-from epimob.methods.baseline import with_baseline_spread
-from epimob.methods.history import LEVELS, History, require_history
+from epimob.methods.forecasting.baseline import with_baseline_spread
+from epimob.methods.forecasting.history import LEVELS, History, require_history
 
 OWN_LAGS = 7
 ROUNDS = 100

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import expit
 
 from epimob.errors import InputError, listing
-from epimob.methods.additive import AdditiveBasis, interacting
-from epimob.methods.frames import independent_columns
-from epimob.methods.splines import fellner_schall
-from epimob.methods.thresholds import corner, jumps
+from epimob.methods.common.frames import independent_columns
+from epimob.methods.common.splines import fellner_schall
+from epimob.methods.shift.additive_basis import AdditiveBasis, interacting
+from epimob.methods.shift.thresholds import corner, jumps
 
 # "paired" is a binary task whose first and second halves are two copies of the same units.
 Task = Literal["continuous", "binary", "paired"]

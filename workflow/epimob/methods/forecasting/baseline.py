@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from epimob.methods.history import LEVELS, History
+from epimob.methods.forecasting.history import LEVELS, History
 
 ERROR_WEEKS = 26
 

@@ -25,11 +25,11 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit, ndtri, stdtrit
 
 from epimob.errors import CannotFit, InputError
-from epimob.methods.balance import balanced
-from epimob.methods.frames import design_columns, numbers, require
-from epimob.methods.influence import FEWEST_UNITS, cluster_sums
-from epimob.methods.learners import LIBRARY
-from epimob.methods.super_learner import EDGE, SuperLearner
+from epimob.methods.common.frames import design_columns, numbers, require
+from epimob.methods.shift.learners import LIBRARY
+from epimob.methods.shift.ratio_balancing import balanced
+from epimob.methods.shift.standard_errors import FEWEST_UNITS, cluster_sums
+from epimob.methods.shift.super_learner import EDGE, SuperLearner
 
 Policy = Callable[[np.ndarray], np.ndarray]
 

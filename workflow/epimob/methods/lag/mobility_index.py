@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 
 from epimob.errors import CannotFit, InputError
-from epimob.methods.frames import by_date, numbers, require, step_days
+from epimob.methods.common.calendar import step_days
+from epimob.methods.common.frames import by_date, numbers, require
 
 FEWEST_BASELINE_DAYS = 4
 FEWEST_DATES = 7

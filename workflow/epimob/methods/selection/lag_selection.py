@@ -15,8 +15,8 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from epimob.errors import CannotFit, InputError
-from epimob.methods import subsets
-from epimob.methods.frames import by_date, lagged, numbers, require
+from epimob.methods.common.frames import by_date, lagged, numbers, require
+from epimob.methods.selection import subset_search
 
 Method = Literal["sfps", "sfps_bve", "search"]
 FEWEST_ROWS = 10
@@ -108,14 +108,14 @@ class Selector:
         freedom = n - 1 - np.arange(min(len(candidates.variables), n - 3) + 1)
         problem = correlations, groups, stdtrit(freedom, self.alpha / 2) ** 2 / freedom
         limit = np.inf if self.method == "sfps" else float(self.vif_limit)
-        chosen = np.flatnonzero(subsets.forward(*problem, limit))
+        chosen = np.flatnonzero(subset_search.forward(*problem, limit))
         if self.method != "search" or not correlations[-1, -1]:
             return chosen
         rng, width = np.random.default_rng(0), len(candidates.variables)
         starts = np.arange(width) * candidates.max_lag + rng.integers(candidates.max_lag, size=(self.starts, width))
         starts[rng.random(starts.shape) < rng.random((self.starts, 1))] = -1
         starts[:3] = np.pad(chosen, (0, width - len(chosen)), constant_values=-1)
-        return np.flatnonzero(subsets.descend(*problem, limit, starts))
+        return np.flatnonzero(subset_search.descend(*problem, limit, starts))
 
     def fit(self, candidates: Candidates) -> Selection:
         """Choose the columns, then fit them by least squares."""

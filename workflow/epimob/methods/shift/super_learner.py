@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
-from epimob.methods.learners import Task, library
+from epimob.methods.shift.learners import Task, library
 
 EDGE = 1e-5
 

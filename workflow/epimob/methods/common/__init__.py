@@ -1,0 +1,1 @@
+"""What several families of estimators share: calendars, checks of frames, and splines."""

@@ -1,0 +1,1 @@
+"""Forecasts of daily or weekly series, and their scores."""

@@ -1,0 +1,1 @@
+"""The mobility index, and distributed-lag models of counts."""

@@ -1,0 +1,1 @@
+"""Estimates of a slow series from faster ones, before it is published."""

@@ -1,0 +1,1 @@
+"""Choosing which lagged variables enter a regression."""

@@ -1,0 +1,1 @@
+"""The effect of shifting an exposure, by targeted learning."""
