@@ -9,6 +9,7 @@ import pandas as pd
 from epimob.data.codes import key
 from epimob.data.tables import EVERYWHERE, Variable
 from epimob.errors import InputError, listing
+from epimob.methods.common.calendar import FREQUENCIES
 
 WEEK = pd.Timedelta(days=7)
 
@@ -72,7 +73,7 @@ class Data:
 
     def calendar(self, name: str) -> pd.DatetimeIndex:
         """Every date of the variable's own step, from its first to its last."""
-        frequency = {"day": "D", "week": "7D", "month": "MS", "quarter": "QS"}[self.variable(name).step]
+        frequency = FREQUENCIES[self.variable(name).step]
         return pd.date_range(*self.span(name), freq=frequency, name="date", unit="us")
 
     def places_with(self, name: str) -> list[str]:

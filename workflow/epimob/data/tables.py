@@ -9,9 +9,9 @@ from typing import Literal
 import pandas as pd
 
 from epimob.files import replacing
+from epimob.methods.common.calendar import Step
 
 Tables = dict[str, pd.DataFrame]
-Step = Literal["day", "week", "month", "quarter"]
 EVERYWHERE = "all"  # the place of a series that serves every place
 
 

@@ -4,16 +4,18 @@ import re
 
 import pandas as pd
 
-from epimob.data.tables import EVERYWHERE, Clean, Step, Variable, differenced
+from epimob.data.tables import EVERYWHERE, Clean, Variable, differenced
 from epimob.data.user import cells
 from epimob.data.user.dates import dates
 from epimob.data.user.layouts import LAYOUTS
 from epimob.data.user.sheet import Sheet
 from epimob.errors import InputError
+from epimob.methods.common.calendar import FREQUENCIES, PERIODS, Step, on_one_weekday, step_of_gaps
 from epimob.settings.base import plain_name
 from epimob.settings.inputs import Column, SeriesFile
 
-FREQUENCIES = {"day": "D", "week": "7D", "month": "MS", "quarter": "QS"}
+LONGEST_QUARTERLY_GAP = 100  # days
+FEWEST_SPARSE_WEEKS = 3  # two dates a month apart often share a weekday by chance
 
 
 def read_series(spec: SeriesFile) -> Clean:
@@ -40,8 +42,8 @@ def read_series(spec: SeriesFile) -> Clean:
     sheet.refuse(names, names == "", "names no place. Fill in the place on every row.")
     _refuse_stray_dates(sheet, table["date"], spec)
     step = _step(sheet, table, spec)
-    if step in ("month", "quarter"):
-        table["date"] = table["date"].dt.to_period(FREQUENCIES[step][0]).dt.start_time
+    if step in PERIODS:
+        table["date"] = table["date"].dt.to_period(PERIODS[step]).dt.start_time
     hint = "or use `where` to choose among them" if placed else "or name the place column with `place`"
     sheet.refuse(
         sheet.text(spec.date), table.duplicated(), f"is the second row for its place and date. Remove one, {hint}."
@@ -88,23 +90,21 @@ def _refuse_stray_dates(sheet: Sheet, when: pd.Series, spec: SeriesFile) -> None
 
 
 def _step(sheet: Sheet, table: pd.DataFrame, spec: SeriesFile) -> Step:
-    days = table["date"].drop_duplicates().sort_values()
+    """The step that most gaps within a place show. Dates that do not fit it are refused."""
+    days = pd.DatetimeIndex(table["date"].unique())
     gaps = table.drop_duplicates().sort_values("date").groupby("place")["date"].diff().dt.days.dropna()
-    if gaps.empty:
-        return "day"
-    if gaps.median() > 27 and (days.dt.day_of_week.nunique() > 1 or len(days) < 3):
-        if gaps.min() > 100:
-            raise InputError(
-                f"{spec.file} has its dates over a quarter apart. Give daily, weekly, monthly or quarterly data."
-            )
-        return "month" if gaps.min() < 80 else "quarter"
-    weekday = table["date"].dt.day_of_week
-    if (gaps % 7 == 0).mean() < 0.8:
-        return "day"
-    sheet.refuse(
-        sheet.text(spec.date), weekday != weekday.mode()[0], "is on another weekday than the other weeks. Correct it."
-    )
-    return "week"
+    step = step_of_gaps(gaps.to_numpy(), allow_strays=True)
+    if step in PERIODS and on_one_weekday(days) and len(days) >= FEWEST_SPARSE_WEEKS:
+        return "week"
+    if step == "quarter" and gaps.min() > LONGEST_QUARTERLY_GAP:
+        raise InputError(
+            f"{spec.file} has its dates over a quarter apart. Give daily, weekly, monthly or quarterly data."
+        )
+    if step == "week":
+        weekday = table["date"].dt.day_of_week
+        stray = weekday != weekday.mode()[0]
+        sheet.refuse(sheet.text(spec.date), stray, "is on another weekday than the other weeks. Correct it.")
+    return step
 
 
 def _kind(sheet: Sheet, table: pd.DataFrame, name: str, header: str, column: Column) -> str:
