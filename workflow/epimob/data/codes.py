@@ -5,6 +5,7 @@ import re
 import unicodedata
 import zlib
 
+FIPS_WIDTH = 5  # of a US county's code: two digits for the state, then three for the county
 _NUMBER = re.compile(r"0*(\d+)(\.0+)?")
 
 

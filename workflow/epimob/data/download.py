@@ -17,7 +17,9 @@ from epimob.errors import InputError
 from epimob.files import replacing, sha256
 
 ORIGIN = "https://raw.githubusercontent.com"
-PASSING_STATUSES = {408, 429, 500, 502, 503, 504}
+PASSING_STATUSES = {408, 429, 500, 502, 503, 504}  # timeouts, rate limits and servers' faults, which are worth a retry
+CHUNK_BYTES = 65_536
+SECONDS_BETWEEN_REPORTS = 5
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,12 @@ class Patience:
 
     def wait(self, state: RetryCallState) -> float:
         """Double the wait each time, or wait as long as the server asks."""
-        response = getattr(state.outcome and state.outcome.exception(), "response", None)
+        error = state.outcome.exception() if state.outcome else None
+        response = getattr(error, "response", None)
         asked = "" if response is None else response.headers.get("Retry-After", "")
-        return min(
-            int(asked) if asked.isdigit() else self.first_wait * 2 ** (state.attempt_number - 1), self.longest_wait
-        )
+        doubled = self.first_wait * 2 ** (state.attempt_number - 1)
+        seconds = int(asked) if asked.isdigit() else doubled
+        return min(seconds, self.longest_wait)
 
 
 class WrongBytes(Exception):
@@ -48,29 +51,19 @@ def verified(path: Path, checksum: str) -> bool:
         return False
     if kind == "sha256":
         return sha256(path) == digest
+    git_header = b"blob %d\0" % path.stat().st_size
     with path.open("rb") as file:
-        return hashlib.file_digest(file, lambda: hashlib.sha1(b"blob %d\0" % path.stat().st_size)).hexdigest() == digest
+        return hashlib.file_digest(file, lambda: hashlib.sha1(git_header)).hexdigest() == digest
 
 
 def fetch(source: Source, patience: Patience = Patience()) -> Path:
     """The verified local copy of `source`, fetched if it is absent or damaged."""
     if verified(source.path, source.checksum):
         return source.path
-    base, tail = (os.environ.get("EPIMOB_MIRROR") or ORIGIN).rstrip("/"), source.address.removeprefix(ORIGIN)
-    remote = base.startswith(("http://", "https://"))
-    location = base + tail if remote else base.removeprefix("file://") + unquote(tail)
-    retrying = Retrying(
-        retry=retry_if_exception(_may_pass),
-        wait=patience.wait,
-        stop=stop_after_attempt(patience.attempts),
-        reraise=True,
-    )
+    location = _location(source)
     try:
         with replacing(source.path) as partial:
-            if remote:
-                retrying(_stream, location, partial, patience.timeout)
-            else:
-                shutil.copyfile(Path(location).expanduser(), partial)
+            _copy(location, partial, patience)
             if not verified(partial, source.checksum):
                 raise WrongBytes("its checksum is not the one in config/sources.tsv")
     except (requests.RequestException, FileNotFoundError, NotADirectoryError, WrongBytes) as error:
@@ -83,6 +76,32 @@ def fetch(source: Source, patience: Patience = Patience()) -> Path:
     return source.path
 
 
+def _is_remote(location: str) -> bool:
+    return location.startswith(("http://", "https://"))
+
+
+def _location(source: Source) -> str:
+    """The file's address, or its address or path in the mirror."""
+    base = (os.environ.get("EPIMOB_MIRROR") or ORIGIN).rstrip("/")
+    tail = source.address.removeprefix(ORIGIN)
+    if _is_remote(base):
+        return base + tail
+    return base.removeprefix("file://") + unquote(tail)
+
+
+def _copy(location: str, path: Path, patience: Patience) -> None:
+    if not _is_remote(location):
+        shutil.copyfile(Path(location).expanduser(), path)
+        return
+    retrying = Retrying(
+        retry=retry_if_exception(_may_pass),
+        wait=patience.wait,
+        stop=stop_after_attempt(patience.attempts),
+        reraise=True,
+    )
+    retrying(_stream, location, path, patience.timeout)
+
+
 def _may_pass(error: BaseException) -> bool:
     if isinstance(error, requests.HTTPError):
         return error.response.status_code in PASSING_STATUSES
@@ -90,11 +109,12 @@ def _may_pass(error: BaseException) -> bool:
 
 
 def _stream(address: str, path: Path, timeout: float) -> None:
+    name = unquote(address.rsplit("/", 1)[1])
     with requests.get(address, stream=True, timeout=timeout) as response, path.open("wb") as file:
         response.raise_for_status()
         reported = time.monotonic()
-        for chunk in response.iter_content(1 << 16):
+        for chunk in response.iter_content(CHUNK_BYTES):
             file.write(chunk)
-            if time.monotonic() - reported > 5:
+            if time.monotonic() - reported > SECONDS_BETWEEN_REPORTS:
                 reported = time.monotonic()
-                print(f"{unquote(address.rsplit('/', 1)[1])}: {file.tell() / 1e6:.1f} MB so far", file=sys.stderr)
+                print(f"{name}: {file.tell() / 1e6:.1f} MB so far", file=sys.stderr)

@@ -9,9 +9,10 @@ import pandas as pd
 from epimob.data.codes import key
 from epimob.data.tables import EVERYWHERE, Variable
 from epimob.errors import InputError, listing
-from epimob.methods.common.calendar import FREQUENCIES
+from epimob.methods.common.calendar import DAYS_A_WEEK, FREQUENCIES
 
-WEEK = pd.Timedelta(days=7)
+WEEK = pd.Timedelta(days=DAYS_A_WEEK)
+MOST_OF_A_WEEK = 4  # days
 
 
 class Data:
@@ -106,15 +107,18 @@ class Data:
 
         A place without values of its own takes its region's, or those that serve all places.
         """
-        own, other = self.variable(name), self.variable(like or name)
+        own = self.variable(name)
+        other = self.variable(like or name)
         if like in (None, name) or own.step == other.step == "day":
             return self._combine(name, places, self.calendar(name), None)
         if other.step != "week" or own.step not in ("day", "week"):
             raise InputError(
                 f"{name!r} has a value a {own.step}, and cannot explain {like!r}, which has one a {other.step}."
             )
-        dates, first = self.calendar(like), self.span(name)[0]
-        dates = pd.date_range(dates[0] - WEEK * max((dates[0] - first).days // 7, 0), dates[-1], freq="7D", name="date")
+        dates = self.calendar(like)
+        first, _ = self.span(name)
+        weeks_earlier = max((dates[0] - first) // WEEK, 0)
+        dates = pd.date_range(dates[0] - WEEK * weeks_earlier, dates[-1], freq=FREQUENCIES["week"], name="date")
         if own.step == "week" and own.days_after == other.days_after and first.day_of_week == dates[0].day_of_week:
             return self._combine(name, places, dates, None)
         return self.weekly(name, places, dates + _days_after(like, other)).set_axis(dates)
@@ -123,14 +127,17 @@ class Data:
         """The last day of the week that a weekly variable dates by `date`."""
         return date + _days_after(name, self.variable(name))
 
-    def weekly(self, name: str, places: Sequence[str], ends: pd.DatetimeIndex, min_days: int = 4) -> pd.DataFrame:
+    def weekly(
+        self, name: str, places: Sequence[str], ends: pd.DatetimeIndex, min_days: int = MOST_OF_A_WEEK
+    ) -> pd.DataFrame:
         """The weeks that end on `ends`: a count's total over seven days, or else the mean of `min_days`."""
         return self._combine(name, places, ends, min_days)
 
     def _combine(self, name: str, places: Sequence[str], dates: pd.DatetimeIndex, min_days: int | None) -> pd.DataFrame:
         result = None
         for _, holder in self._holders(name).iloc[::-1].iterrows():
-            table, variable = self._pivot(holder["folder"], name, places), _variable(holder)
+            table = self._pivot(holder["folder"], name, places)
+            variable = _variable(holder)
             if min_days and len(table):
                 table = _weeks(table, name, variable, dates, min_days)
             elif variable.step != self.variable(name).step:
@@ -182,11 +189,13 @@ def _days_after(name: str | None, variable: Variable) -> pd.Timedelta:
 
 def _weeks(table: pd.DataFrame, name: str, variable: Variable, ends: pd.DatetimeIndex, min_days: int) -> pd.DataFrame:
     if variable.step == "week":
-        # Weeks that start on different days are matched if they share at least four days.
+        # Weeks that start on different days are matched if they share most of their days.
         ended = table.set_axis(table.index + _days_after(name, variable))
-        return ended.reindex(ends, method="nearest", tolerance=pd.Timedelta(days=3))
+        return ended.reindex(ends, method="nearest", tolerance=pd.Timedelta(days=DAYS_A_WEEK - MOST_OF_A_WEEK))
     if variable.step != "day":
         raise InputError(f"{name!r} has one value a {variable.step}, and this study needs one a day or week.")
-    days = table.reindex(pd.date_range(ends.min() - pd.Timedelta(days=6), ends.max(), unit="us"))
-    weeks = days.groupby(ends.min() + WEEK * (pd.RangeIndex(len(days)) // 7))
-    return weeks.sum(min_count=7) if variable.kind == "count" else weeks.mean().where(weeks.count() >= min_days)
+    days = table.reindex(pd.date_range(ends.min() - pd.Timedelta(days=DAYS_A_WEEK - 1), ends.max(), unit="us"))
+    weeks = days.groupby(ends.min() + WEEK * (pd.RangeIndex(len(days)) // DAYS_A_WEEK))
+    if variable.kind == "count":
+        return weeks.sum(min_count=DAYS_A_WEEK)
+    return weeks.mean().where(weeks.count() >= min_days)

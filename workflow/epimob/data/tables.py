@@ -13,6 +13,8 @@ from epimob.methods.common.calendar import Step
 
 Tables = dict[str, pd.DataFrame]
 EVERYWHERE = "all"  # the place of a series that serves every place
+ROW_GROUP_SIZE = 50_000  # the least that a reader of one place loads
+FELL_NOTE = "a total fell: kept as a negative count, which is floored at zero after summing to a study's period"
 
 
 @dataclass(frozen=True)
@@ -43,21 +45,30 @@ class Clean:
 
     def write(self, folder: Path) -> None:
         """Store each table as Parquet. Series are sorted by place, so a job can read only its own."""
-        tables = dict(self.extras)
-        places = pd.DataFrame({"place": pd.Series(dtype=str)}) if self.places is None else self.places
-        if self.series is not None:
-            series = self.series[["place", "date", *self.variables]].dropna(subset=list(self.variables), how="all")
-            types = {"place": str, "date": "datetime64[us]"} | dict.fromkeys(self.variables, float)
-            tables["series"] = series = series.astype(types).sort_values(["place", "date"])
-            tables["variables"] = _describe(series, self.variables)
-            places = places.merge(series[["place"]].drop_duplicates(), on="place", how="outer")
-        tables["places"] = places.assign(
-            listed=places["place"].isin([] if self.places is None else self.places["place"])
-        )
-        tables["notes"] = pd.DataFrame([note for note in self.notes.items() if note[1]], columns=["action", "rows"])
-        for name, table in tables.items():
+        for name, table in self._tables().items():
             with replacing(folder / f"{name}.parquet") as partial:
-                table.to_parquet(partial, index=False, row_group_size=50_000)
+                table.to_parquet(partial, index=False, row_group_size=ROW_GROUP_SIZE)
+
+    def _tables(self) -> Tables:
+        tables = dict(self.extras)
+        listed = pd.DataFrame({"place": pd.Series(dtype=str)}) if self.places is None else self.places
+        places = listed
+        if self.series is not None:
+            series = _typed_and_sorted(self.series, list(self.variables))
+            tables["series"] = series
+            tables["variables"] = _describe(series, self.variables)
+            places = listed.merge(series[["place"]].drop_duplicates(), on="place", how="outer")
+        tables["places"] = places.assign(listed=places["place"].isin(listed["place"]))
+        notes = [(action, rows) for action, rows in self.notes.items() if rows]
+        tables["notes"] = pd.DataFrame(notes, columns=["action", "rows"])
+        return tables
+
+
+def _typed_and_sorted(series: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """The rows that have a value, as they are stored."""
+    series = series[["place", "date", *names]].dropna(subset=names, how="all")
+    types = {"place": str, "date": "datetime64[us]"} | dict.fromkeys(names, float)
+    return series.astype(types).sort_values(["place", "date"])
 
 
 def _describe(series: pd.DataFrame, variables: dict[str, Variable]) -> pd.DataFrame:
@@ -74,10 +85,10 @@ def differenced(series: pd.DataFrame, names: list[str], notes: dict[str, int], f
     series = series.sort_values(["place", "date"]).reset_index(drop=True)
     known = series[names].groupby(series["place"]).ffill()
     before = known.groupby(series["place"]).shift()
-    series[names] = series[names] - (before.fillna(0) if from_zero else before)
-    notes["a total fell: kept as a negative count, which is floored at zero after summing to a study's period"] = int(
-        (series[names] < 0).any(axis=1).sum()
-    )
+    if from_zero:
+        before = before.fillna(0)
+    series[names] = series[names] - before
+    notes[FELL_NOTE] = int((series[names] < 0).any(axis=1).sum())
     return series
 
 

@@ -9,6 +9,7 @@ from epimob.data.public import census
 from epimob.data.tables import Clean, Variable
 
 MODES = ["driving", "walking", "transit"]
+BASELINE_PERIOD = pd.Timedelta(weeks=3)
 # Apple's names that are not the first city of a metro area's title.
 FIRST_CITIES = {
     "New York City": "New York",
@@ -31,29 +32,38 @@ def _by_mode(table: pd.DataFrame) -> pd.DataFrame:
     return table.pivot_table(index=["place", "date"], columns="transportation_type", values="score").reset_index()
 
 
-def metros(apple: list[Path], metro_counties: list[Path]) -> Clean:
-    """Per cent from the same weekday's median over the first three weeks, as in the forecast study."""
-    table, members = _rows(apple, "city"), census.metro_members(metro_counties)
-    members = members.assign(city=members["title"].str.extract(r"([^-,/]+)")[0]).drop_duplicates(["metro", "state"])
-    table["city"] = table["region"].replace(FIRST_CITIES)
-    # A name that several metro areas share is settled by the state.
+def _metro_codes(table: pd.DataFrame, members: pd.DataFrame) -> pd.Series:
+    """The metro area that each row's city heads. A name that several share is settled by the state."""
+    members = members.assign(city=members["title"].str.extract(census.FIRST_CITY)[0])
+    members = members.drop_duplicates(["metro", "state"])
     by_state = members.drop_duplicates(["city", "state"], keep=False).set_index(["city", "state"])["metro"]
     by_name = members.drop_duplicates("metro").drop_duplicates("city", keep=False).set_index("city")["metro"]
-    table["place"] = by_state.reindex(pd.MultiIndex.from_frame(table[["city", "sub_region"]])).to_numpy()
-    table["place"] = table["place"].fillna(table["city"].map(by_name).where(table["sub_region"].isna()))
+    city = table["region"].replace(FIRST_CITIES)
+    state = table["sub_region"]
+    with_state = by_state.reindex(pd.MultiIndex.from_arrays([city, state])).set_axis(table.index)
+    without_state = city.map(by_name).where(state.isna())
+    return with_state.fillna(without_state)
+
+
+def metros(apple: list[Path], metro_counties: list[Path]) -> Clean:
+    """Per cent from the same weekday's median over the first three weeks, as in the forecast study."""
+    table = _rows(apple, "city")
+    table["place"] = _metro_codes(table, census.metro_members(metro_counties))
     series = _by_mode(table)
-    early = series["date"] < series["date"].min() + pd.Timedelta(weeks=3)
-    usual = series[MODES].where(early).groupby([series["place"], series["date"].dt.day_of_week]).transform("median")
+    early = series["date"] < series["date"].min() + BASELINE_PERIOD
+    weekday = series["date"].dt.day_of_week
+    usual = series[MODES].where(early).groupby([series["place"], weekday]).transform("median")
     series[MODES] = 100 * (series[MODES] / usual - 1)
     notes = {"dropped: a city that heads no metro area": int(table["place"].isna().sum())}
     return Clean(series, dict.fromkeys(MODES, Variable("change", baseline=100)), notes=notes)
 
 
 def counties(apple: list[Path], population: list[Path]) -> Clean:
-    table, places = _rows(apple, "county"), census.populations(population)[1]
+    table = _rows(apple, "county")
+    places = census.county_populations(population)
     codes = places.set_index(places["name"].str.lower() + places["state"])["place"]
-    table["place"] = (table["region"].str.lower() + table["sub_region"]).map(codes[~codes.index.duplicated(keep=False)])
+    unambiguous = codes[~codes.index.duplicated(keep=False)]
+    table["place"] = (table["region"].str.lower() + table["sub_region"]).map(unambiguous)
     notes = {"dropped: a county name that matches no code": int(table["place"].isna().sum())}
-    return Clean(
-        _by_mode(table[table["transportation_type"] == "driving"]), {"driving": Variable("level")}, notes=notes
-    )
+    series = _by_mode(table[table["transportation_type"] == "driving"])
+    return Clean(series, {"driving": Variable("level")}, notes=notes)

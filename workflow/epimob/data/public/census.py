@@ -6,10 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from epimob.data.codes import FIPS_WIDTH
 from epimob.data.tables import Clean
 
+STATE_WIDTH = 2
+FIRST_CITY = r"([^-,/]+)"  # of a metro area's title, such as "Dallas-Fort Worth-Arlington, TX"
+SVI_MISSING = -999
+# Old county codes, and those that replaced them.
 RENAMED = {"02270": "02158", "46113": "46102", "51515": "51019"}
 KM2_PER_SQUARE_MILE = 2.589988
+# Each covariate's number among the County Health Rankings' measures.
 HEALTH_MEASURES = {
     "uninsured": 3,
     "under_18": 52,
@@ -33,35 +39,46 @@ HEALTH_MEASURES = {
 
 def fips(codes: pd.Series) -> pd.Series:
     """Five-character county codes from ``01001``, ``1001`` or ``1001.0``."""
-    spelled = {code: f"{int(float(code)):05d}" for code in codes.dropna().unique()}
+    spelled = {code: f"{int(float(code)):0{FIPS_WIDTH}d}" for code in codes.dropna().unique()}
     return codes.map(spelled).astype("str")
 
 
-def populations(files: list[Path]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """States (place, code, name, population) and counties (place, name, region, state, population)."""
-    table = pd.read_csv(files[0], dtype={"location": str}).rename(columns={"location_name": "name"})
-    states = table[table["location"].str.fullmatch(r"\d\d")].rename(
-        columns={"abbreviation": "place", "location": "code"}
-    )
-    counties = table[table["location"].str.len() == 5].rename(columns={"location": "place"}).sort_values("place")
-    of_county = states.set_index("code").loc[counties["place"].str[:2]]
-    counties = counties.assign(region=of_county["place"].to_numpy(), state=of_county["name"].to_numpy())
-    return states, counties[["place", "name", "region", "state", "population"]].reset_index(drop=True)
+def _populations(files: list[Path]) -> pd.DataFrame:
+    return pd.read_csv(files[0], dtype={"location": str}).rename(columns={"location_name": "name"})
+
+
+def state_populations(files: list[Path]) -> pd.DataFrame:
+    """The place (its postal code), numeric code, name and population of each state."""
+    table = _populations(files)
+    states = table[table["location"].str.fullmatch(r"\d\d")]
+    return states.rename(columns={"abbreviation": "place", "location": "code"})
+
+
+def county_populations(files: list[Path]) -> pd.DataFrame:
+    """The place, name, region (its state's postal code), state and population of each county, by code."""
+    table = _populations(files)
+    counties = table[table["location"].str.len() == FIPS_WIDTH]
+    counties = counties.rename(columns={"location": "place"}).sort_values("place")
+    states = state_populations(files).set_index("code").loc[counties["place"].str[:STATE_WIDTH]]
+    counties = counties.assign(region=states["place"].to_numpy(), state=states["name"].to_numpy())
+    return counties[["place", "name", "region", "state", "population"]].reset_index(drop=True)
 
 
 def metro_members(files: list[Path]) -> pd.DataFrame:
     """The county, metro (its CBSA code), title and state of every metropolitan area's counties."""
     table = pd.read_csv(files[0], dtype=str, encoding="mac_roman")
     table = table[table["Metropolitan/Micropolitan Statistical Area"] == "Metropolitan Statistical Area"]
-    county = table["FIPS State Code"].str.zfill(2) + table["FIPS County Code"].str.zfill(3)
+    state_code = table["FIPS State Code"].str.zfill(STATE_WIDTH)
+    county = state_code + table["FIPS County Code"].str.zfill(FIPS_WIDTH - STATE_WIDTH)
     return pd.DataFrame(
         {"county": county, "metro": table["CBSA Code"], "title": table["CBSA Title"], "state": table["State Name"]}
     )
 
 
 def counties(population: list[Path], svi: list[Path]) -> Clean:
-    table = pd.read_csv(svi[0], usecols=["FIPS", "EP_POV", "EP_CROWD", "AREA_SQMI", "RPL_THEMES"], na_values=[-999])
-    places = populations(population)[1].drop(columns="state")
+    headers = ["FIPS", "EP_POV", "EP_CROWD", "AREA_SQMI", "RPL_THEMES"]
+    table = pd.read_csv(svi[0], usecols=headers, na_values=[SVI_MISSING])
+    places = county_populations(population).drop(columns="state")
     table = table.set_index(fips(table["FIPS"])).reindex(places["place"]).reset_index(drop=True)
     density = places["population"] / (table["AREA_SQMI"] * KM2_PER_SQUARE_MILE)
     places = places.assign(
@@ -80,11 +97,12 @@ def covariates(population: list[Path], health_rankings: list[Path], election: li
     # The copy's own county codes go wrong at row 77. Its rows are in the order of the sorted codes.
     (health,) = pyreadr.read_r(health_rankings[0]).values()
     columns = {name: health[f"measure_{number}_value"].to_numpy(float) for name, number in HEALTH_MEASURES.items()}
-    places = pd.DataFrame({"place": populations(population)[1]["place"], **columns})
+    places = pd.DataFrame({"place": county_populations(population)["place"], **columns})
     places["log_income"] = np.log(places.pop("median_income"))
     votes = pd.read_csv(election[0])
     share = votes["clinton16"] / votes[["clinton16", "trump16", "otherpres16"]].sum(axis=1)
-    places["clinton"] = places["place"].map(share.groupby(fips(votes["fips"]).replace(RENAMED)).first())
+    voting_county = fips(votes["fips"]).replace(RENAMED)
+    places["clinton"] = places["place"].map(share.groupby(voting_county).first())
     notes = {
         "health rankings matched to counties by position": len(places),
         "no county vote count": int(places["clinton"].isna().sum()),
@@ -97,5 +115,8 @@ def shapes(county_shapes: list[Path]) -> Clean:
     for feature in json.loads(county_shapes[0].read_text(encoding="utf-8"))["features"]:
         geometry = feature["geometry"]
         polygons = geometry["coordinates"] if geometry["type"] == "MultiPolygon" else [geometry["coordinates"]]
-        rows += [(RENAMED.get(feature["id"], feature["id"]), *np.array(polygon[0]).T) for polygon in polygons]
+        place = RENAMED.get(feature["id"], feature["id"])
+        for outline, *_holes in polygons:
+            longitudes, latitudes = np.array(outline).T
+            rows.append((place, longitudes, latitudes))
     return Clean(extras={"shapes": pd.DataFrame(rows, columns=["place", "longitude", "latitude"])})

@@ -15,8 +15,13 @@ SPELLINGS = {
     "Russian Federation": "Russia",
     "Viet Nam": "Vietnam",
 }
-DAYTON = {"BZ": "BRA", "CO": "COL", "MX": "MEX"}
-SANTIAGO = [330020, 330021]
+WEATHER_PERIOD = ("2019-01-01", "2020-12-31")
+# The countries taken from each source of weather, under the source's own codes.
+WAQI_COUNTRIES = {"BR": "BRA", "CO": "COL"}
+OPENAQ_COUNTRIES = ["CHL", "MEX"]
+DAYTON_COUNTRIES = {"BZ": "BRA", "CO": "COL", "MX": "MEX"}  # a file's name starts with one
+DAYTON_MISSING = -99
+SANTIAGO_STATIONS = [330020, 330021]
 
 
 def production(industrial_production: list[Path], google_world_weekly_mean: list[Path]) -> Clean:
@@ -34,9 +39,10 @@ def weather(waqi: list[Path], openaq: list[Path], dayton: list[Path], chile: lis
         "pm25": pd.concat([*map(_waqi, waqi), _openaq(openaq[0])]),
         "temperature": pd.concat([*map(_dayton, dayton), *map(_chile, chile)]),
     }
-    columns, notes = {}, {}
+    columns = {}
+    notes = {}
     for name, table in stations.items():
-        table = table[table["date"].between("2019-01-01", "2020-12-31")].dropna()
+        table = table[table["date"].between(*WEATHER_PERIOD)].dropna()
         notes[f"{name}: dropped, as a repeat"] = int(table.duplicated(["station", "date"]).sum())
         table = table.drop_duplicates(["station", "date"])
         # Averaging departures from each station's mean keeps a station that joins late from moving the level.
@@ -56,28 +62,29 @@ def _dates(year: pd.Series, month: pd.Series, day: pd.Series) -> pd.Series:
 
 def _waqi(file: Path) -> pd.DataFrame:
     table = pd.read_csv(file)
-    table = table[(table["Specie"] == "pm25") & table["Country"].isin(["BR", "CO"])]
+    table = table[(table["Specie"] == "pm25") & table["Country"].isin(WAQI_COUNTRIES)]
+    # Where there is a "Year", "Date" is the day of the month.
     date = _dates(table["Year"], table["Month"], table["Date"]) if "Year" in table else pd.to_datetime(table["Date"])
-    return _readings(table["Country"].map({"BR": "BRA", "CO": "COL"}), table["City"], date, table["median"])
+    return _readings(table["Country"].map(WAQI_COUNTRIES), table["City"], date, table["median"])
 
 
 def _openaq(file: Path) -> pd.DataFrame:
     table = pd.read_csv(file, parse_dates=["date"])
-    table = table[(table["parameter"] == "pm25") & table["countryCode"].isin(["CHL", "MEX"])]
+    table = table[(table["parameter"] == "pm25") & table["countryCode"].isin(OPENAQ_COUNTRIES)]
     return _readings(table["countryCode"], table["countryCode"], table["date"], table["mean"])
 
 
 def _dayton(file: Path) -> pd.DataFrame:
-    table = pd.read_csv(file, sep=r"\s+", names=["month", "day", "year", "fahrenheit"], na_values=[-99])
+    table = pd.read_csv(file, sep=r"\s+", names=["month", "day", "year", "fahrenheit"], na_values=[DAYTON_MISSING])
     date = _dates(table["year"], table["month"], table["day"])
-    return _readings(DAYTON[file.name[:2]], file.stem, date, (table["fahrenheit"] - 32) / 1.8)
+    celsius = (table["fahrenheit"] - 32) / 1.8
+    return _readings(DAYTON_COUNTRIES[file.name[:2]], file.stem, date, celsius)
 
 
 def _chile(file: Path) -> pd.DataFrame:
     table = pd.read_csv(file, sep=";")
-    table = table[table["CodigoNacional"].isin(SANTIAGO)]
-    extremes = table[["T.Maxima", "T.Minima"]].apply(
-        pd.to_numeric, errors="coerce"
-    )  # swapped, but only the mean is used
+    table = table[table["CodigoNacional"].isin(SANTIAGO_STATIONS)]
+    # The source swaps the maximum and the minimum, but only their mean is used.
+    extremes = table[["T.Maxima", "T.Minima"]].apply(pd.to_numeric, errors="coerce")
     date = _dates(table["Año"], table["Mes"], table["Dia"])
     return _readings("CHL", table["CodigoNacional"].astype(str), date, extremes.mean(axis=1, skipna=False))

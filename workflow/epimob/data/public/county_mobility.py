@@ -12,6 +12,7 @@ FACEBOOK_COLUMNS = {
     "all_day_bing_tiles_visited_relative_change": "tiles_visited",
 }
 FACEBOOK_VARIABLES = {"single_tile": Variable("level", stay_home=True), "tiles_visited": Variable("change", baseline=1)}
+DESCARTES_COUNTY_LEVEL = 2
 WILD = {"m50": 200, "m50_index": 1000}  # the policy paper's plots leave out weeks above these
 
 
@@ -23,19 +24,25 @@ def _long(table: pd.DataFrame, codes: pd.Series, date_format: str) -> pd.Series:
 
 
 def descartes(files: list[Path]) -> Clean:
-    columns, notes = {}, {}
+    columns = {}
+    notes = {}
     for file in files:
-        name, table = file.stem.removeprefix("DL-us-"), pd.read_csv(file)
-        table = table[table["admin_level"] == 2]
+        name = file.stem.removeprefix("DL-us-")
+        table = pd.read_csv(file)
+        table = table[table["admin_level"] == DESCARTES_COUNTY_LEVEL]
         values = _long(table, table["fips"], "%Y-%m-%d")
-        notes[f"{name}: dropped, as over {WILD[name]}"] = int((values > WILD[name]).sum())
-        columns[name] = values.mask(values > WILD[name])
+        wild = values > WILD[name]
+        notes[f"{name}: dropped, as over {WILD[name]}"] = int(wild.sum())
+        columns[name] = values.mask(wild)
     return Clean(pd.DataFrame(columns).reset_index(), dict.fromkeys(columns, Variable("level")), notes=notes)
 
 
 def placeiq(files: list[Path]) -> Clean:
-    tables = {"dex_a" if "dex_a" in file.name else "dex": pd.read_csv(file) for file in files}
-    columns = {name: _long(table, table["countyFIPS"], "%m/%d/%y") for name, table in tables.items()}
+    columns = {}
+    for file in files:
+        name = "dex_a" if "dex_a" in file.name else "dex"
+        table = pd.read_csv(file)
+        columns[name] = _long(table, table["countyFIPS"], "%m/%d/%y")
     return Clean(pd.DataFrame(columns).reset_index(), dict.fromkeys(columns, Variable("level")))
 
 
@@ -46,6 +53,5 @@ def facebook_places(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def facebook(files: list[Path]) -> Clean:
-    return Clean(
-        facebook_places(pd.read_csv(files[0], dtype={"polygon_id": str}, parse_dates=["ds"])), FACEBOOK_VARIABLES
-    )
+    rows = pd.read_csv(files[0], dtype={"polygon_id": str}, parse_dates=["ds"])
+    return Clean(facebook_places(rows), FACEBOOK_VARIABLES)

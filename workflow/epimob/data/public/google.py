@@ -21,6 +21,10 @@ CATEGORIES = {
 }
 COLUMNS = {f"{category}_percent_change_from_baseline": name for category, name in CATEGORIES.items()}
 VARIABLES = {name: Variable("change", baseline=100, stay_home=name == "residential") for name in COLUMNS.values()}
+CHUNK_ROWS = 100_000
+TO_CENTRE_OF_WEEK = pd.Timedelta(days=3)
+# Ids in the list of cities.
+NEW_YORK_CITY = "2"
 KANSAS_CITY = "37"  # its cases cannot be assigned to a county
 SPELLINGS = {
     "The Bahamas": "Bahamas",
@@ -32,24 +36,32 @@ SPELLINGS = {
 
 def chunks(path: Path) -> Iterable[pd.DataFrame]:
     """A report as text, a piece at a time. Nothing is read as missing, so that NA stays Namibia."""
-    return pd.read_csv(path, dtype=str, keep_default_na=False, chunksize=100_000)
+    return pd.read_csv(path, dtype=str, keep_default_na=False, chunksize=CHUNK_ROWS)
 
 
 def at_level(rows: pd.DataFrame, level: Level) -> pd.DataFrame:
     """The rows of one geographic level, with a place: a code where Google gives one, else the names."""
+    country = rows["country_region_code"]
+    region = rows["sub_region_1"]
+    subregion = rows["sub_region_2"]
+    # The early layout lacks these three columns.
     blank = pd.Series("", rows.index, dtype=str)
-    region, subregion = rows["sub_region_1"], rows["sub_region_2"]
-    metro, county = rows.get("metro_area", blank), rows.get("census_fips_code", blank)
+    metro = rows.get("metro_area", blank)
+    county = rows.get("census_fips_code", blank)
     iso = rows.get("iso_3166_2_code", blank)
-    wanted, place = {
-        "country": ((region == "") & (metro == ""), rows["country_region_code"]),
-        "region": (
-            (region != "") & (subregion == ""),
-            iso.where(iso != "", rows["country_region_code"] + "-" + region),
-        ),
-        "subregion": (subregion != "", census.fips(county.where(county != "")).fillna(subregion + ", " + region)),
-        "metro": (metro != "", metro),
-    }[level]
+    match level:
+        case "country":
+            wanted = (region == "") & (metro == "")
+            place = country
+        case "region":
+            wanted = (region != "") & (subregion == "")
+            place = iso.where(iso != "", country + "-" + region)
+        case "subregion":
+            wanted = subregion != ""
+            place = census.fips(county.where(county != "")).fillna(subregion + ", " + region)
+        case "metro":
+            wanted = metro != ""
+            place = metro
     return rows.assign(place=place)[wanted].rename(columns=COLUMNS)
 
 
@@ -89,21 +101,25 @@ def country_means(google_world_weekly_mean: list[Path]) -> Clean:
     """A trailing seven-day mean, dated at its centre. It is therefore known three days after its date."""
     names = {category: f"{name}_mean" for category, name in CATEGORIES.items()}
     table = pd.read_csv(google_world_weekly_mean[0]).rename(columns=names | {"Code": "place"})
-    table["date"] = pd.to_datetime(table["date"], format="%d-%m-%Y") - pd.Timedelta(days=3)
+    table["date"] = pd.to_datetime(table["date"], format="%d-%m-%Y") - TO_CENTRE_OF_WEEK
     variables = {f"{name}_mean": variable for name, variable in VARIABLES.items()}
     notes = {"moved three days back, to the centre of the trailing mean": len(table)}
     return Clean(table, variables, _country_places(country_codes(google_world_weekly_mean)), notes=notes)
 
 
+def _file_named(part: str, files: list[Path]) -> Path:
+    return next(file for file in files if part in file.name)
+
+
 def city_list(google_cities: list[Path]) -> pd.DataFrame:
-    table = pd.read_csv(next(file for file in google_cities if "GeoIDs" in file.name), dtype={"cityid": str})
+    table = pd.read_csv(_file_named("GeoIDs", google_cities), dtype={"cityid": str})
     names = {"cityid": "place", "cityname": "name", "stateabbrev": "region", "city_pop2019": "population"}
     table = table.rename(columns=names)[list(names.values())].astype({"population": float})
     return table[table["place"] != KANSAS_CITY]
 
 
 def cities(google_cities: list[Path]) -> Clean:
-    table = pd.read_csv(next(f for f in google_cities if "Daily" in f.name), dtype={"cityid": str}, na_values=["."])
+    table = pd.read_csv(_file_named("Daily", google_cities), dtype={"cityid": str}, na_values=["."])
     series = pd.DataFrame({name: 100 * table[f"gps_{category}"] for category, name in CATEGORIES.items()})
     series = series.assign(place=table["cityid"], date=pd.to_datetime(table[["year", "month", "day"]]))
     apart = series["place"] == KANSAS_CITY

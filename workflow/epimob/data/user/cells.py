@@ -7,7 +7,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from epimob.data.codes import key
+from epimob.data.codes import FIPS_WIDTH, key
 from epimob.data.user.sheet import Sheet
 from epimob.settings.base import plain_name
 from epimob.settings.inputs import File
@@ -17,6 +17,7 @@ _SPELLED = {
     ".": r"[+-]?(?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,2})?",
     ",": r"[+-]?(?:(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d*)?|,\d+)(?:e[+-]?\d{1,2})?",
 }
+SHARE_OF_LIMIT = {"midpoint": 0.5, "zero": 0}  # what a suppressed cell such as "<5" becomes
 _DECIMAL_REMEDY = "Set `decimal` to '.' or ',' on this file."
 
 
@@ -62,7 +63,8 @@ def _decimal_mark(sheet: Sheet, texts: dict[str, pd.Series], whole: Collection[s
             marked = fits[header][mark] & text.str.contains(mark, regex=False)
             if not marked.any():
                 continue
-            bare, usual = text.str.fullmatch(r"-?\d+").any(), mark == "." and sheet.delimiter != ";"
+            bare = text.str.fullmatch(r"-?\d+").any()
+            usual = mark == "." and sheet.delimiter != ";"
             if header in whole and (bare or not (usual or text[marked].str.endswith("000").all())):
                 chosen.add(other)
             elif header not in whole and usual and not bare:
@@ -81,7 +83,8 @@ def numbers(
     texts = {header: _tidied(sheet, header, spec) for header in headers}
     under = {header: text.str.match(r"< ?\d") for header, text in texts.items()}
     texts = {header: text.mask(under[header], text.str.lstrip("< ")) for header, text in texts.items()}
-    mark, table = spec.decimal or _decimal_mark(sheet, texts, whole), {}
+    mark = spec.decimal or _decimal_mark(sheet, texts, whole)
+    table = {}
     for header, text in texts.items():
         cells = sheet[header]
         if suppressed is None:
@@ -95,7 +98,7 @@ def numbers(
         plain = text.str.replace("," if mark == "." else ".", "", regex=False).str.replace(",", ".", regex=False)
         values = plain.where(plain != "").astype(float).fillna(_typed(cells))
         sheet.refuse(cells, np.isinf(values), "is not a finite number. Correct it, or empty the cell.")
-        table[header] = values.mask(under[header], values * {"midpoint": 0.5, "zero": 0}.get(suppressed or "", np.nan))
+        table[header] = values.mask(under[header], values * SHARE_OF_LIMIT.get(suppressed or "", np.nan))
     return pd.DataFrame(table, sheet.cells.index), sum(int(cells.sum()) for cells in under.values())
 
 
@@ -103,8 +106,8 @@ def labels(text: pd.Series, width: int | None = None) -> pd.Series:
     """Codes or names with one spelling each, the commonest, and with lost zeros restored."""
     tidy = {raw: " ".join(unicodedata.normalize("NFC", raw).split()) for raw in text.value_counts().index}
     tidy = {raw: re.sub(r"^(\d+)[.,]0+$", r"\1", code) for raw, code in tidy.items()}
-    if width is None and {len(code) for code in tidy.values() if code.isdigit()} == {4, 5}:
-        width = 5
+    if width is None and {len(code) for code in tidy.values() if code.isdigit()} == {FIPS_WIDTH - 1, FIPS_WIDTH}:
+        width = FIPS_WIDTH
     spelling: dict[str, str] = {}
     for code in tidy.values():
         spelling.setdefault(key(code), code.zfill(width or 0) if code.isdigit() else code)

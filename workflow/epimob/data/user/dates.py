@@ -24,7 +24,9 @@ UNAMBIGUOUS = [
     "%Y-%b",
     "%b-%y",
 ]
-DAY_FIRST, MONTH_FIRST = ["%d-%m-%Y", "%d-%m-%y"], ["%m-%d-%Y", "%m-%d-%y"]
+DAY_FIRST = ["%d-%m-%Y", "%d-%m-%y"]
+MONTH_FIRST = ["%m-%d-%Y", "%m-%d-%y"]
+PLAUSIBLE_YEARS = range(1900, 2201)
 SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 
 
@@ -76,6 +78,6 @@ def dates(sheet: Sheet, header: str, date_format: str | None) -> pd.Series:
             remedy = "Set `date_format` on this file, such as '%d/%m/%Y' or '%m/%d/%Y'."
             sheet.refuse(cells, unsure, f"could have its day or its month first. {remedy}")
         read |= day_first if counts[0] >= counts[1] else month_first
-    bad = cells.isin([text for text, day in read.items() if not day or not 1900 <= day.year <= 2200])
+    bad = cells.isin([text for text, day in read.items() if not day or day.year not in PLAUSIBLE_YEARS])
     sheet.refuse(cells, bad, "is not a date like the others. Correct it, or set `date_format` on this file.")
     return pd.Series(pd.DatetimeIndex(list(read.values())).take(pd.Index(list(read)).get_indexer(cells)), cells.index)

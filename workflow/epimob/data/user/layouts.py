@@ -2,11 +2,12 @@
 
 import zipfile
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
+from epimob.data.codes import FIPS_WIDTH
 from epimob.data.public import county_mobility, google, nyt
 from epimob.data.tables import Variable
 from epimob.data.user.sheet import Sheet, check_size, read_sheet, selected
@@ -16,6 +17,18 @@ from epimob.settings.inputs import Column, SeriesFile
 
 Arranged = tuple[Sheet, SeriesFile]
 APPLE_LEVELS = {"country": "country/region", "region": "sub-region", "subregion": "county", "metro": "city"}
+FIRST_DATA_ROW = 2  # messages count a file's rows from 1, which is the header
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How to rearrange a file, and what its publisher means by leaving something out."""
+
+    arrange: Callable[[SeriesFile], Arranged]
+    unplaced_note: str | None = None
+    """If set, a row without a place is dropped under this note. Otherwise it is refused."""
+    totals_start_at_zero: bool = False
+    """Whether a place's total is zero before it enters the file, and not unknown."""
 
 
 def _known(spec: SeriesFile, variables: dict[str, Column], **settings: object) -> SeriesFile:
@@ -50,7 +63,9 @@ def _streamed(
     parts = []
     try:
         for chunk in chunks:
-            rows = selected(Sheet(spec.file, chunk.set_axis(chunk.index + 2)), spec, must_remain=False).cells
+            rows = selected(
+                Sheet(spec.file, chunk.set_axis(chunk.index + FIRST_DATA_ROW)), spec, must_remain=False
+            ).cells
             parts.append(arrange(rows)[["place", "date", *kept]])
     except InputError:
         raise
@@ -84,7 +99,7 @@ def facebook(spec: SeriesFile) -> Arranged:
         if zipfile.is_zipfile(path):  # the archive also holds a README
             archive = zipfile.ZipFile(path)
             source = archive.open(max(archive.infolist(), key=lambda member: member.file_size))  # type: ignore[assignment]
-        yield from pd.read_csv(source, sep="\t", dtype=str, keep_default_na=False, chunksize=100_000)
+        yield from pd.read_csv(source, sep="\t", dtype=str, keep_default_na=False, chunksize=google.CHUNK_ROWS)
 
     sheet = _streamed(spec, chunks(), county_mobility.facebook_places, county_mobility.FACEBOOK_VARIABLES)
     return sheet, _known(spec, _columns(county_mobility.FACEBOOK_VARIABLES), decimal=".")
@@ -99,15 +114,14 @@ def apple(spec: SeriesFile) -> Arranged:
         repeated = within.groupby(name).transform("nunique") > 1
         name = name.mask(repeated | (spec.level == "subregion"), name + ", " + within)
     sheet.refuse(name, pd.concat([name, mode], axis=1).duplicated(), "is repeated. Choose one with `where`.")
-    days = sheet.cells[[header for header in sheet.cells if header[0].isdigit()]].rename(
-        columns=lambda h: h.replace("_", "-")
-    )
+    days = sheet.cells[[header for header in sheet.cells if header[0].isdigit()]]
+    days = days.rename(columns=lambda header: header.replace("_", "-"))
     long = days.assign(place=name, mode=mode).melt(["place", "mode"], var_name="date")
     cells = long.pivot(index=["place", "date"], columns="mode", values="value").reset_index()
-    rows = cells["place"].map(pd.Series(name.index, name).groupby(level=0).first())
-    return replace(sheet, cells=cells.set_axis(rows.to_numpy())), _known(
-        spec, dict.fromkeys(mode.unique(), Column(kind="level"))
-    )
+    first_row_of_place = pd.Series(name.index, name).groupby(level=0).first()
+    cells = cells.set_axis(cells["place"].map(first_row_of_place).to_numpy())
+    variables = dict.fromkeys(mode.unique(), Column(kind="level"))
+    return replace(sheet, cells=cells), _known(spec, variables)
 
 
 def trends(spec: SeriesFile) -> Arranged:
@@ -128,11 +142,11 @@ def trends(spec: SeriesFile) -> Arranged:
 
 def new_york_times(spec: SeriesFile) -> Arranged:
     """Counties by code, and the cities that are reported apart by name."""
-    sheet = read_sheet(spec, ["date", "county", "state", "fips", *nyt.COUNTS])
-    city = sheet.text("county").where(sheet.text("county").isin(nyt.CITIES), "")
-    place = sheet.text("fips").where(sheet.text("fips") != "", city)
+    sheet = read_sheet(spec, nyt.COUNTY_HEADERS)
+    codes = sheet.text("fips")
+    place = nyt.place_of(codes.mask(codes == ""), sheet.text("county"))
     counts = dict.fromkeys(nyt.COUNTS, Column(kind="cumulative"))
-    return replace(sheet, cells=sheet.cells.assign(place=place)), _known(spec, counts, place_width=5)
+    return replace(sheet, cells=sheet.cells.assign(place=place)), _known(spec, counts, place_width=FIPS_WIDTH)
 
 
 def hubverse(spec: SeriesFile) -> Arranged:
@@ -147,12 +161,12 @@ def hubverse(spec: SeriesFile) -> Arranged:
     return replace(sheet, cells=cells), _known(spec, {"observation": Column(kind="rate")}, weeks_dated_by="end")
 
 
-LAYOUTS: dict[str, Callable[[SeriesFile], Arranged]] = {
-    "table": table,
-    "google": google_report,
-    "apple": apple,
-    "nyt": new_york_times,
-    "trends": trends,
-    "facebook": facebook,
-    "hubverse": hubverse,
+LAYOUTS = {
+    "table": Layout(table),
+    "google": Layout(google_report),
+    "apple": Layout(apple),
+    "nyt": Layout(new_york_times, unplaced_note=nyt.UNKNOWN_COUNTY_NOTE, totals_start_at_zero=True),
+    "trends": Layout(trends),
+    "facebook": Layout(facebook),
+    "hubverse": Layout(hubverse),
 }

@@ -1,13 +1,15 @@
 """A user's series file, into the clean series table."""
 
 import re
+from calendar import MONDAY, SATURDAY
 
+import numpy as np
 import pandas as pd
 
 from epimob.data.tables import EVERYWHERE, Clean, Variable, differenced
 from epimob.data.user import cells
 from epimob.data.user.dates import dates
-from epimob.data.user.layouts import LAYOUTS
+from epimob.data.user.layouts import LAYOUTS, Layout
 from epimob.data.user.sheet import Sheet
 from epimob.errors import InputError
 from epimob.methods.common.calendar import FREQUENCIES, PERIODS, Step, on_one_weekday, step_of_gaps
@@ -16,60 +18,35 @@ from epimob.settings.inputs import Column, SeriesFile
 
 LONGEST_QUARTERLY_GAP = 100  # days
 FEWEST_SPARSE_WEEKS = 3  # two dates a month apart often share a weekday by chance
+# A first or last date is a stray if it lies this far out, among enough dates that are at most a quarter apart.
+STRAY_GAP = 300  # days
+FEWEST_DATES_TO_FIND_STRAYS = 10
+# A column of whole numbers looks like a running total if it rises this often, and seldom falls.
+FEWEST_RISES = 5
+MOST_FALLS_A_RISE = 0.1
+COUNT_KINDS = ("new", "cumulative")
+DAYS_AFTER = {"start": 6, "end": 0}  # from a week's date to its last day
+DAYS_AFTER_WEEKDAY: dict[int, int] = {MONDAY: DAYS_AFTER["start"], SATURDAY: DAYS_AFTER["end"]}
 
 
 def read_series(spec: SeriesFile) -> Clean:
     """Check every cell that is used, and count what is dropped, filled or changed."""
-    sheet, spec = LAYOUTS[spec.layout](spec)
-    header = spec.place or "place"
-    placed = spec.place is not None or sheet.has(header)
-    names = sheet.text(header) if placed else pd.Series(EVERYWHERE, sheet.cells.index, name=header)
-    when = sheet.text(spec.date)
-    summary = cells.is_total(when) | ((when == "") & cells.is_total(names))
-    summary |= cells.is_note(sheet, [spec.date, *[header] * placed])
-    unplaced = (names == "") & (spec.layout == "nyt")
-    notes = {
-        "dropped: a row of totals, units or notes": int(summary.sum()),
-        "dropped: the county is unknown": int(unplaced.sum()),
-    }
-    sheet, names = sheet.keep(~summary & ~unplaced), names[(~summary & ~unplaced).to_numpy()]
-    if names.empty:
-        raise InputError(f"{spec.file} has no rows under its header.")
-
-    table = pd.DataFrame(
-        {"place": cells.labels(names, spec.place_width), "date": dates(sheet, spec.date, spec.date_format)}
-    )
-    sheet.refuse(names, names == "", "names no place. Fill in the place on every row.")
-    _refuse_stray_dates(sheet, table["date"], spec)
-    step = _step(sheet, table, spec)
-    if step in PERIODS:
-        table["date"] = table["date"].dt.to_period(PERIODS[step]).dt.start_time
-    hint = "or use `where` to choose among them" if placed else "or name the place column with `place`"
-    sheet.refuse(
-        sheet.text(spec.date), table.duplicated(), f"is the second row for its place and date. Remove one, {hint}."
-    )
-
-    others = [name for name in sheet.cells if name not in (plain_name(header), plain_name(spec.date))]
-    columns = spec.variables or {name: Column() for name in others if cells.holds_numbers(sheet, name, spec)}
-    if not columns:
-        raise InputError(f"{spec.file} has no column of numbers. List its variables under `variables`.")
-    if clash := {"place", "date"} & set(columns):
-        raise InputError(
-            f"{spec.file}: a variable cannot be called {clash.pop()!r}. Give it another name under `variables`."
-        )
-    headers = {name: column.column or name for name, column in columns.items()}
-    counts = [headers[name] for name, column in columns.items() if column.kind in ("new", "cumulative")]
-    values, hidden = cells.numbers(sheet, set(headers.values()), spec, counts, spec.suppressed)
-    notes[f"a suppressed cell: read as {spec.suppressed}"] = hidden
-    notes["an empty cell: left missing"] = int(values.isna().any(axis=1).sum())
-    table = table.assign(**{name: values[headers[name]].to_numpy() for name in columns})
-    kinds = {name: _kind(sheet, table, name, headers[name], column) for name, column in columns.items()}
-
+    layout = LAYOUTS[spec.layout]
+    sheet, spec = layout.arrange(spec)
+    notes: dict[str, int] = {}
+    sheet = _data_rows(sheet, spec, layout, notes)
+    table, step = _places_and_dates(sheet, spec)
+    columns = _columns(sheet, spec)
+    table = table.assign(**_values(sheet, spec, columns, notes))
+    kinds = {name: _kind(sheet, table, name, column) for name, column in columns.items()}
     table = _on_calendar(table, kinds, step, spec, notes)
+    if totals := [name for name, kind in kinds.items() if kind == "cumulative"]:
+        table = _new_counts(table, totals, layout, notes)
+
     days_after = _days_after(table["date"].iloc[0], spec) if step == "week" else 0
     variables = {
         name: Variable(
-            kind="count" if kinds[name] in ("new", "cumulative") else kinds[name],  # type: ignore[arg-type]
+            kind="count" if kinds[name] in COUNT_KINDS else kinds[name],  # type: ignore[arg-type]
             step=step,
             baseline=column.baseline if kinds[name] == "change" else 0,
             stay_home=column.stay_home,
@@ -80,13 +57,87 @@ def read_series(spec: SeriesFile) -> Clean:
     return Clean(table, variables, notes=notes)
 
 
+def _place_header(spec: SeriesFile) -> str:
+    return spec.place or "place"
+
+
+def _has_places(sheet: Sheet, spec: SeriesFile) -> bool:
+    return spec.place is not None or sheet.has(_place_header(spec))
+
+
+def _place_names(sheet: Sheet, spec: SeriesFile) -> pd.Series:
+    if _has_places(sheet, spec):
+        return sheet.text(_place_header(spec))
+    return pd.Series(EVERYWHERE, sheet.cells.index, name=_place_header(spec))
+
+
+def _data_rows(sheet: Sheet, spec: SeriesFile, layout: Layout, notes: dict[str, int]) -> Sheet:
+    """The sheet without its rows of totals, units and notes, and any that the layout leaves unplaced."""
+    names = _place_names(sheet, spec)
+    when = sheet.text(spec.date)
+    labels = [spec.date]
+    if _has_places(sheet, spec):
+        labels.append(_place_header(spec))
+    dropped = cells.is_total(when) | ((when == "") & cells.is_total(names))
+    dropped |= cells.is_note(sheet, labels)
+    notes["dropped: a row of totals, units or notes"] = int(dropped.sum())
+    if layout.unplaced_note:
+        unplaced = names == ""
+        notes[layout.unplaced_note] = int(unplaced.sum())
+        dropped |= unplaced
+    if dropped.all():
+        raise InputError(f"{spec.file} has no rows under its header.")
+    return sheet.keep(~dropped)
+
+
+def _places_and_dates(sheet: Sheet, spec: SeriesFile) -> tuple[pd.DataFrame, Step]:
+    """Each row's place and date, and the dates' step. A month or quarter is dated by its first day."""
+    names = _place_names(sheet, spec)
+    table = pd.DataFrame(
+        {"place": cells.labels(names, spec.place_width), "date": dates(sheet, spec.date, spec.date_format)}
+    )
+    sheet.refuse(names, names == "", "names no place. Fill in the place on every row.")
+    _refuse_stray_dates(sheet, table["date"], spec)
+    step = _step(sheet, table, spec)
+    if step in PERIODS:
+        table["date"] = table["date"].dt.to_period(PERIODS[step]).dt.start_time
+    hint = "use `where` to choose among them" if _has_places(sheet, spec) else "name the place column with `place`"
+    problem = f"is the second row for its place and date. Remove one, or {hint}."
+    sheet.refuse(sheet.text(spec.date), table.duplicated(), problem)
+    return table, step
+
+
+def _columns(sheet: Sheet, spec: SeriesFile) -> dict[str, Column]:
+    """The variables that the config lists, or else every column of numbers."""
+    labels = (plain_name(_place_header(spec)), plain_name(spec.date))
+    others = [name for name in sheet.cells if name not in labels]
+    columns = spec.variables or {name: Column() for name in others if cells.holds_numbers(sheet, name, spec)}
+    if not columns:
+        raise InputError(f"{spec.file} has no column of numbers. List its variables under `variables`.")
+    if clash := {"place", "date"} & set(columns):
+        raise InputError(
+            f"{spec.file}: a variable cannot be called {clash.pop()!r}. Give it another name under `variables`."
+        )
+    return columns
+
+
+def _values(sheet: Sheet, spec: SeriesFile, columns: dict[str, Column], notes: dict[str, int]) -> dict[str, np.ndarray]:
+    headers = {name: column.column or name for name, column in columns.items()}
+    counts = [headers[name] for name, column in columns.items() if column.kind in COUNT_KINDS]
+    values, suppressed = cells.numbers(sheet, set(headers.values()), spec, counts, spec.suppressed)
+    notes[f"a suppressed cell: read as {spec.suppressed}"] = suppressed
+    notes["an empty cell: left missing"] = int(values.isna().any(axis=1).sum())
+    return {name: values[header].to_numpy() for name, header in headers.items()}
+
+
 def _refuse_stray_dates(sheet: Sheet, when: pd.Series, spec: SeriesFile) -> None:
     """A mistyped year would otherwise become the date that forecasts start from."""
     days = pd.DatetimeIndex(when.unique()).sort_values()
-    if len(days) >= 10:
-        stray = [day for day, next_to in [(days[0], days[1]), (days[-1], days[-2])] if abs(day - next_to).days > 300]
-        if days[2] - days[1] < pd.Timedelta(days=100):
-            sheet.refuse(sheet.text(spec.date), when.isin(stray), "is far from every other date. Check its year.")
+    if len(days) < FEWEST_DATES_TO_FIND_STRAYS or (days[2] - days[1]).days >= LONGEST_QUARTERLY_GAP:
+        return
+    ends = [(days[0], days[1]), (days[-1], days[-2])]
+    stray = [day for day, neighbour in ends if abs(day - neighbour).days > STRAY_GAP]
+    sheet.refuse(sheet.text(spec.date), when.isin(stray), "is far from every other date. Check its year.")
 
 
 def _step(sheet: Sheet, table: pd.DataFrame, spec: SeriesFile) -> Step:
@@ -107,7 +158,8 @@ def _step(sheet: Sheet, table: pd.DataFrame, spec: SeriesFile) -> Step:
     return step
 
 
-def _kind(sheet: Sheet, table: pd.DataFrame, name: str, header: str, column: Column) -> str:
+def _kind(sheet: Sheet, table: pd.DataFrame, name: str, column: Column) -> str:
+    header = column.column or name
     values = table[name].dropna()
     if values.empty and column.kind is None:
         raise InputError(f"{sheet.file}, column {header!r}: it has no values. Remove it from `variables`.")
@@ -117,18 +169,22 @@ def _kind(sheet: Sheet, table: pd.DataFrame, name: str, header: str, column: Col
         return column.kind
     moves = table.dropna(subset=name).sort_values("date").groupby("place")[name].diff().dropna()
     whole = (values % 1 == 0).mean() > 0.5
-    if whole and (moves > 0).sum() >= 5 and (moves < 0).sum() <= 0.1 * (moves > 0).sum():
+    rises = (moves > 0).sum()
+    falls = (moves < 0).sum()
+    if whole and rises >= FEWEST_RISES and falls <= MOST_FALLS_A_RISE * rises:
         raise InputError(
             f"{sheet.file}, column {header!r}: it almost never falls, so it may be a running total. "
             f"Declare it under `variables`, as `{name}: cumulative`, `{name}: new` or `{name}: level`."
         )
-    return "change" if (values < 0).any() else "new" if whole else "level"
+    if (values < 0).any():
+        return "change"
+    return "new" if whole else "level"
 
 
 def _on_calendar(
     table: pd.DataFrame, kinds: dict[str, str], step: Step, spec: SeriesFile, notes: dict[str, int]
 ) -> pd.DataFrame:
-    """One row for every place and date, with new counts in place of cumulative ones."""
+    """One row for every place and date."""
     days = pd.date_range(table["date"].min(), table["date"].max(), freq=FREQUENCIES[step])
     if spec.incomplete >= len(days):
         raise InputError(f"{spec.file} has {len(days)} dates, and `incomplete` drops them all. Lower it.")
@@ -140,23 +196,28 @@ def _on_calendar(
     notes[f"an absent row: read as {spec.absent}"] = int(absent.sum())
     if spec.absent == "zero":
         full.loc[absent, [name for name, kind in kinds.items() if kind in ("new", "rate")]] = 0
-    if totals := [name for name, kind in kinds.items() if kind == "cumulative"]:
-        carried = full[totals].groupby("place").ffill().where(full[totals].groupby("place").bfill().notna())
-        notes["a missing total: the last one carried over"] = int(
-            (carried.notna() & full[totals].isna()).any(axis=1).sum()
-        )
-        full[totals] = carried
-        if spec.layout == "nyt":  # a county enters the file at its first case
-            full[totals] = carried.mask(
-                carried.groupby("place").ffill().isna() & carried.notna().groupby("place").transform("any"), 0
-            )
-        return differenced(full.reset_index(), totals, notes, from_zero=False)
     return full.reset_index()
 
 
+def _new_counts(table: pd.DataFrame, totals: list[str], layout: Layout, notes: dict[str, int]) -> pd.DataFrame:
+    """The table with new counts in place of its totals. A total is carried over a gap, but not past its last date."""
+    by_place = table.groupby("place")[totals]
+    started = by_place.ffill().notna()
+    continues = by_place.bfill().notna()
+    carried = by_place.ffill().where(continues)
+    filled = carried.notna() & table[totals].isna()
+    notes["a missing total: the last one carried over"] = int(filled.any(axis=1).sum())
+    if layout.totals_start_at_zero:
+        carried = carried.mask(continues & ~started, 0)
+    table = table.copy()
+    table[totals] = carried
+    return differenced(table, totals, notes, from_zero=False)
+
+
 def _days_after(date: pd.Timestamp, spec: SeriesFile) -> int | None:
-    header = re.search(r"(?<![a-z])(?:(end)|start|begin|commenc)", spec.date.lower())
-    dated_by = (
-        spec.weeks_dated_by or (header and (header[1] or "start")) or {0: "start", 5: "end"}.get(date.day_of_week)
-    )
-    return {"start": 6, "end": 0}.get(dated_by or "")
+    """How far a week runs past its date, as the config says, or else the header, or else the weekday."""
+    if spec.weeks_dated_by:
+        return DAYS_AFTER[spec.weeks_dated_by]
+    if word := re.search(r"(?<![a-z])(end|start|begin|commenc)", spec.date.lower()):
+        return DAYS_AFTER["end" if word[1] == "end" else "start"]
+    return DAYS_AFTER_WEEKDAY.get(date.day_of_week)

@@ -17,7 +17,8 @@ from epimob.settings.base import plain_name
 from epimob.settings.inputs import File
 
 MEGABYTES = {"text": 200, "xlsx": 20, "streamed": 8000}
-HEADER_WITHIN = 50
+HEADER_WITHIN = 50  # rows
+LONGEST_QUOTED_CELL = 60  # characters, in a message
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Sheet:
         if bad.any():
             first = int(bad.to_numpy().argmax())
             others = f" ({int(bad.sum()) - 1} more rows like it.)" if bad.sum() > 1 else ""
-            cell = "" if pd.isna(column.iloc[first]) else str(column.iloc[first])[:60]
+            cell = "" if pd.isna(column.iloc[first]) else str(column.iloc[first])[:LONGEST_QUOTED_CELL]
             raise InputError(
                 f"{self.file}, row {column.index[first]}, column {column.name!r}: {cell!r} {problem}{others}"
             )
@@ -74,7 +75,8 @@ def check_size(path: Path, kind: str) -> None:
 
 def read_sheet(spec: File, wanted: Sequence[str]) -> Sheet:
     """The table whose header names the most of the `wanted` columns."""
-    path, names = Path(spec.file), {plain_name(name) for name in wanted}
+    path = Path(spec.file)
+    names = {plain_name(name) for name in wanted}
     suffix = path.suffix.lower()
     check_size(path, "xlsx" if suffix in (".xlsx", ".xlsm") else "text")
     if suffix in (".xls", ".ods", ".numbers"):

@@ -8,6 +8,13 @@ import pandas as pd
 from epimob.errors import InputError, listing
 from epimob.methods.common.calendar import as_dates, calendar
 
+MOST_NUMERIC_LEVELS = 20  # a text column with more distinct numbers than this is a measurement, not categories
+# A column is constant if its spread is lost in rounding beside its size, and is explained by others
+# if they leave less than this share of its variance.
+SMALLEST_RELATIVE_SPREAD = 1e-6
+SMALLEST_UNEXPLAINED_SHARE = 1e-10
+TINY = 1e-300  # keeps a divisor above zero
+
 
 def require(data: pd.DataFrame, columns: Iterable[str]) -> None:
     """Name any column that `data` lacks."""
@@ -40,19 +47,19 @@ def panels(data: pd.DataFrame, columns: Iterable[str]) -> dict[str, pd.DataFrame
     require(data, ["place", "date", *columns])
     dates = as_dates(data["date"])
     days = calendar(dates)
-    column, places = pd.factorize(data["place"], sort=True)
-    if (column < 0).any():
+    place_numbers, places = pd.factorize(data["place"], sort=True)
+    if (place_numbers < 0).any():
         raise InputError("A place is missing. Remove that row, or name its place.")
-    row = days.get_indexer(dates)
-    cell = row * len(places) + column
-    if np.bincount(cell).max() > 1:
-        twice = np.flatnonzero(pd.Index(cell).duplicated())[0]
-        place, date = str(places[column[twice]]), dates[twice]
-        raise InputError(f"{place!r} has two rows for {date:%Y-%m-%d}. Give one row a place and date.")
+    day_numbers = days.get_indexer(dates)
+    cells = day_numbers * len(places) + place_numbers
+    if np.bincount(cells).max() > 1:
+        repeat = np.flatnonzero(pd.Index(cells).duplicated())[0]
+        place = str(places[place_numbers[repeat]])
+        raise InputError(f"{place!r} has two rows for {dates[repeat]:%Y-%m-%d}. Give one row a place and date.")
     result = {}
     for name in columns:
         grid = np.full((len(days), len(places)), np.nan)
-        grid[row, column] = numbers(data[name], name)
+        grid[day_numbers, place_numbers] = numbers(data[name], name)
         result[name] = pd.DataFrame(grid, days, pd.Index(np.asarray(places), name="place"))
     return result
 
@@ -75,7 +82,8 @@ def design_columns(data: pd.DataFrame) -> pd.DataFrame:
         if pd.api.types.is_numeric_dtype(column):
             parts.append(pd.DataFrame({name: numbers(column, name)}, data.index))
             continue
-        if pd.to_numeric(column.dropna().astype(str), errors="coerce").nunique() > 20:
+        as_numbers = pd.to_numeric(column.dropna().astype(str), errors="coerce")
+        if as_numbers.nunique() > MOST_NUMERIC_LEVELS:
             raise InputError(f"{name} holds numbers stored as text. Convert it with pandas.to_numeric.")
         levels = pd.get_dummies(column, prefix=name, drop_first=True, dtype=float)
         levels[column.isna().to_numpy()] = np.nan
@@ -86,11 +94,14 @@ def design_columns(data: pd.DataFrame) -> pd.DataFrame:
 def independent_columns(x: np.ndarray) -> list[int]:
     """The columns that neither a constant nor the columns before them explain."""
     centred = x - x.mean(axis=0)
-    size = np.maximum(np.linalg.norm(centred, axis=0), 1e-6 * np.linalg.norm(x, axis=0) + 1e-300)
+    spread = np.linalg.norm(centred, axis=0)
+    least_spread = SMALLEST_RELATIVE_SPREAD * np.linalg.norm(x, axis=0) + TINY
+    size = np.maximum(spread, least_spread)
     gram = (centred / size).T @ (centred / size)
     kept = []
     for j in range(len(gram)):
-        if gram[j, j] > 1e-10:
+        if gram[j, j] > SMALLEST_UNEXPLAINED_SHARE:
             kept.append(j)
+            # Sweeping a column out leaves on the diagonal what it does not explain of the others.
             gram = gram - np.outer(gram[j], gram[j]) / gram[j, j]
     return kept

@@ -8,6 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+LINEAR_TERMS = 2  # the constant and the line, which have no curvature to penalise
+MOST_THIN_PLATE_KNOTS = 500  # the eigendecomposition's cost grows with the cube of this
+# Bounds on one update's factor, and on a smoothing parameter, which otherwise runs to zero or infinity.
+UPDATE_LIMITS = (1e-2, 1e2)
+SMOOTHING_LIMITS = (1e-8, 1e12)
+TINY = 1e-300  # keeps a ratio's terms above zero
+
 
 @dataclass(frozen=True)
 class CubicSpline:
@@ -22,16 +29,26 @@ class CubicSpline:
     penalty: np.ndarray
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        """The basis at `x`, one column a function."""
-        if len(self.knots) == 1:
+        """The basis at `x`, one column a function.
+
+        At the fraction u of the way from knot j to the next, a width h on, and with v = 1 − u,
+
+            f(x) = v fⱼ + u fⱼ₊₁ + [(v³ − v) f″ⱼ + (u³ − u) f″ⱼ₊₁] h² / 6.
+
+        Past an outer knot, the slope there is followed for `beyond` widths.
+        """
+        count = len(self.knots)
+        if count == 1:
             return np.repeat(self.values, len(x), axis=0)
         inside = np.clip(x, self.knots[0], self.knots[-1])
-        left = np.clip(np.searchsorted(self.knots, inside, side="right") - 1, 0, len(self.knots) - 2)
+        left = np.clip(np.searchsorted(self.knots, inside, side="right") - 1, 0, count - 2)
         width = np.diff(self.knots)[left]
         u = (inside - self.knots[left]) / width
-        v, beyond = 1 - u, (x - inside) / width
-        rows, count = np.arange(len(x)), len(self.knots)
-        weights = np.zeros((len(x), 2 * count))
+        v = 1 - u
+        beyond = (x - inside) / width
+
+        rows = np.arange(len(x))
+        weights = np.zeros((len(x), 2 * count))  # on the knots' values, then on their curvatures
         weights[rows, left] = v - beyond
         weights[rows, left + 1] = u + beyond
         weights[rows, count + left] = (v * (v * v - 1) - (3 * v * v - 1) * beyond) * width**2 / 6
@@ -44,17 +61,24 @@ def cubic_spline(knots: np.ndarray, *, intercept: bool) -> CubicSpline:
 
     The unpenalised functions come first, and the largest penalty is 1.
     """
-    count, width = len(knots), np.diff(knots)
-    second = np.diff(np.diff(np.eye(count), axis=0) / width[:, None], axis=0)
-    curvature = np.zeros((count, count))
+    count = len(knots)
+    width = np.diff(knots)
+    slopes = np.diff(np.eye(count), axis=0) / width[:, None]
+    slope_changes = np.diff(slopes, axis=0)
+    curvature = np.zeros((count, count))  # a natural spline has none at its outer knots
     if count > 2:
-        side = np.diag(width[1:-1], 1) / 6
-        curvature[1:-1] = np.linalg.solve(np.diag(width[:-1] + width[1:]) / 3 + side + side.T, second)
-    kept = np.eye(count)[:, 0 if intercept else 1 :]
-    penalty, rotation = np.linalg.eigh(kept.T @ second.T @ curvature[1:-1] @ kept)
-    penalty[: 2 if intercept else 1] = 0
+        # A continuous slope at each inner knot makes a tridiagonal system for the curvatures.
+        diagonal = np.diag(width[:-1] + width[1:]) / 3
+        upper = np.diag(width[1:-1], 1) / 6
+        curvature[1:-1] = np.linalg.solve(diagonal + upper + upper.T, slope_changes)
+
+    dropped = 0 if intercept else 1
+    kept = np.eye(count)[:, dropped:]
+    penalty, rotation = np.linalg.eigh(kept.T @ slope_changes.T @ curvature[1:-1] @ kept)
+    penalty[: LINEAR_TERMS - dropped] = 0
+    largest_penalty = penalty.max() or 1
     values = kept @ rotation
-    return CubicSpline(knots, values, curvature @ values, penalty / (penalty.max() or 1))
+    return CubicSpline(knots, values, curvature @ values, penalty / largest_penalty)
 
 
 def thin_plate(x: np.ndarray, ranks: list[int]) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -64,20 +88,25 @@ def thin_plate(x: np.ndarray, ranks: list[int]) -> list[tuple[np.ndarray, np.nda
     square 1: the constant, the line, then the penalised functions.
     """
     z = (x - x.mean()) / x.std()
-    knots = z[np.unique(np.linspace(0, len(z) - 1, 500).round().astype(int))]
+    evenly_spaced = np.linspace(0, len(z) - 1, MOST_THIN_PLATE_KNOTS).round().astype(int)
+    knots = z[np.unique(evenly_spaced)]
     eigenvalues, vectors = np.linalg.eigh(np.abs(knots[:, None] - knots) ** 3)
-    order = np.argsort(-np.abs(eigenvalues))
-    kernel, lines = np.abs(z[:, None] - knots) ** 3, np.column_stack([np.ones_like(z), z])
+    largest_first = np.argsort(-np.abs(eigenvalues))
+    kernel = np.abs(z[:, None] - knots) ** 3
+    lines = np.column_stack([np.ones_like(z), z])
     bases = []
     for rank in ranks:
-        leading = vectors[:, order[:rank]]
-        free = np.linalg.qr(leading.T @ np.vander(knots, 2), mode="complete")[0][:, 2:]
+        chosen = largest_first[:rank]
+        leading = vectors[:, chosen]
+        # The kernel's coefficients must be orthogonal to the constant and the line at the knots.
+        directions, _ = np.linalg.qr(leading.T @ np.vander(knots, LINEAR_TERMS), mode="complete")
+        free = directions[:, LINEAR_TERMS:]
         wiggly = kernel @ leading @ free
         q, r = np.linalg.qr(wiggly - lines @ (lines.T @ wiggly) / len(z))
         scaled = free @ np.linalg.inv(r)
-        penalty, rotation = np.linalg.eigh(scaled.T * eigenvalues[order[:rank]] @ scaled)
+        penalty, rotation = np.linalg.eigh(scaled.T * eigenvalues[chosen] @ scaled)
         basis = np.column_stack([lines, q @ rotation * np.sqrt(len(z))])
-        bases.append((basis, np.r_[0, 0, penalty / penalty.max()]))
+        bases.append((basis, np.r_[np.zeros(LINEAR_TERMS), penalty / penalty.max()]))
     return bases
 
 
@@ -92,6 +121,7 @@ def fellner_schall(
     """
     total = smoothing @ penalties
     prior = np.divide(1, total, out=np.zeros_like(total), where=total > 0)
-    learned = np.maximum(penalties @ (prior - variances), 1e-300)
-    ratio = scale * learned / np.maximum(penalties @ squares, 1e-300)
-    return np.clip(smoothing * np.clip(ratio, 1e-2, 1e2), 1e-8, 1e12)
+    learned = np.maximum(penalties @ (prior - variances), TINY)
+    roughness = np.maximum(penalties @ squares, TINY)
+    update = np.clip(scale * learned / roughness, *UPDATE_LIMITS)
+    return np.clip(smoothing * update, *SMOOTHING_LIMITS)
