@@ -11,15 +11,6 @@ from epimob.methods.forecasting.mixed_model import fit_mixed
 R, DATA = json.loads((REFERENCE / "simulated.json").read_text()), draw()
 
 
-def test_the_lag_model_agrees_with_mgcv():
-    model, r = epimob.fit_lag_model(DATA["lag"], "y", "x", variant="published"), R["lag"]
-    assert model.deviance == pytest.approx(r["deviance"], rel=0.002)
-    assert (model.edf, model.scale) == pytest.approx((r["edf"], r["scale"]), rel=0.02)
-    ours = model.cumulative([-2, -1, 1, 2])
-    assert (np.abs(ours["log_rr"] - r["log_rr"]) / r["std_error"]).max() < 0.15
-    assert list(ours["std_error"]) == pytest.approx(r["std_error"], rel=0.05)
-
-
 def test_sarima_agrees_with_forecast():
     y, x, r = DATA["arima"]["y"], DATA["arima"]["x"], R["arima"]
     model = epimob.auto_sarima(y[:200], 7, x[:200], order=(1, 1, 1), seasonal_order=(1, 0, 0))

@@ -1,4 +1,8 @@
-"""A quasi-Poisson model with shared and per-place penalised terms, smoothed by REML."""
+"""A quasi-Poisson model with shared and per-place penalised terms, smoothed by REML.
+
+Each iteration is one step of reweighted least squares, within which a few Fellner–Schall steps
+move the smoothing parameters.
+"""
 
 from dataclasses import dataclass
 
@@ -6,10 +10,22 @@ import numpy as np
 
 from epimob.errors import CannotFit
 from epimob.methods.common.splines import fellner_schall
-from epimob.methods.lag.block_solver import Arrow
+from epimob.methods.lag.block_solver import NormalEquations, Solution
 
 MOST_ITERATIONS = 200
+WARM_UP_ITERATIONS = 2  # the smoothing parameters wait this long for a deviance to scale by
+SMOOTHING_STEPS = 4  # in each later iteration
+DEVIANCE_TOLERANCE = 1e-6  # relative, as is the next
+EDF_TOLERANCE = 1e-4
 RIDGE = 1e-7  # keeps a direction that the data leaves open from making the system singular
+# A mean starts at its count plus both of these, so that a zero has a logarithm.
+START_CONSTANT = 0.1
+START_SHARE_OF_PLACE_MEAN = 0.3
+LARGEST_RISE = 3  # of a log mean in one iteration: a sparse place can overshoot at first
+LOWEST_LOG_MEAN = -30
+LOWEST_FLETCHER_TERM = -0.9  # keeps the divisor of the scale above zero
+FEWEST_RESIDUAL_DEGREES = 5
+TINY = 1e-300  # makes 0 log 0 zero
 
 
 @dataclass(frozen=True)
@@ -40,53 +56,115 @@ class Fit:
     converged: bool
     weights: np.ndarray
     response: np.ndarray
-    penalty: tuple[np.ndarray, np.ndarray]
+    shared_penalty: np.ndarray
+    own_penalty: np.ndarray
+
+
+@dataclass(frozen=True)
+class _Smoothing:
+    """One smoothing parameter for each row of the design's two penalty matrices."""
+
+    shared: np.ndarray
+    own: np.ndarray
+
+
+@dataclass(frozen=True)
+class _Step:
+    """One penalised least-squares solution, its total penalties and its effective degrees of freedom."""
+
+    solution: Solution
+    shared_penalty: np.ndarray
+    own_penalty: np.ndarray
+    edf: float
 
 
 def fit(design: Design) -> Fit:
-    """Alternate reweighted least squares with Fellner–Schall steps. The scale is Fletcher's."""
-    y, used, n = design.y, design.used, design.used.sum()
-    shared, own = np.ones(len(design.shared_penalties)), np.ones(len(design.own_penalties))
-    eta = np.log(y + 0.1 + 0.3 * y.sum(axis=1, keepdims=True) / used.sum(axis=1, keepdims=True))
-    deviance, edf, converged = np.inf, 0.0, False
+    """Iterate until the deviance and the effective degrees of freedom both settle."""
+    smoothing = _Smoothing(np.ones(len(design.shared_penalties)), np.ones(len(design.own_penalties)))
+    log_mean = _starting_log_mean(design)
+    deviance = np.inf
+    edf = 0.0
     for iteration in range(MOST_ITERATIONS):
-        weights, response = np.exp(eta) * used, eta - design.offset + y * np.exp(-eta) - 1
-        arrow, before = Arrow.weigh(design.x, design.basis, weights, response), (deviance, edf)
-        for _ in range(4 if iteration >= 2 else 1):
-            penalty = shared @ design.shared_penalties + RIDGE, own @ design.own_penalties + RIDGE
-            step = arrow.solve(*penalty)
-            variances = np.diag(step.covariance)
-            edf = np.sum(1 - penalty[0] * variances) + np.sum(1 - penalty[1] * step.own_variances)
-            if iteration >= 2:
-                scale = deviance / max(n - edf, 1)
-                shared = fellner_schall(shared, design.shared_penalties, step.shared**2, variances, scale)
-                squares, variances = (step.own**2).mean(axis=0), step.own_variances.mean(axis=0)
-                own = fellner_schall(own, design.own_penalties, squares, variances, scale)
-        move = (design.offset + design.x @ step.shared + step.own @ design.basis.T - eta) * used
-        eta = np.maximum(eta + np.minimum(move, 3), -30) * used  # a sparse place can overshoot at first
-        mean, count = np.exp(eta[used]), y[used]
-        deviances = 2 * (count * np.log(np.maximum(count, 1e-300) / mean) - count + mean)
-        deviance = deviances.sum()
-        if converged := abs(deviance - before[0]) < 1e-6 * (deviance + 1) and abs(edf - before[1]) < 1e-4 * edf:
+        weights = np.exp(log_mean) * design.used
+        response = log_mean - design.offset + design.y * np.exp(-log_mean) - 1
+        equations = NormalEquations.weigh(design.x, design.basis, weights, response)
+        if iteration < WARM_UP_ITERATIONS:
+            step = _solve(design, equations, smoothing)
+        else:
+            for _ in range(SMOOTHING_STEPS):
+                step = _solve(design, equations, smoothing)
+                smoothing = _toward_reml(design, smoothing, step, deviance)
+        log_mean = _next_log_mean(design, log_mean, step.solution)
+        last_deviance, last_edf = deviance, edf
+        deviance = _deviances(design, log_mean).sum()
+        edf = step.edf
+        deviance_settled = abs(deviance - last_deviance) < DEVIANCE_TOLERANCE * (deviance + 1)
+        converged = bool(deviance_settled and abs(edf - last_edf) < EDF_TOLERANCE * edf)
+        if converged:
             break
-    if n - edf < 5:
-        raise CannotFit(f"{n} usable rows cannot support the model's {edf:.0f} parameters. Give a longer series.")
-    scale = np.sum((count - mean) ** 2 / mean) / (n - edf) / (1 + max(np.mean(count / mean - 1), -0.9))
-    by_day = np.bincount(np.nonzero(used)[1], deviances)
-    return Fit(step.shared, step.covariance * scale, by_day, edf, scale, bool(converged), weights, response, penalty)
+    scale = _fletcher_scale(design, log_mean, edf)
+    day_of_row = np.nonzero(design.used)[1]
+    return Fit(
+        coefficients=step.solution.shared,
+        covariance=step.solution.covariance * scale,
+        deviances=np.bincount(day_of_row, _deviances(design, log_mean)),
+        edf=edf,
+        scale=scale,
+        converged=converged,
+        weights=weights,
+        response=response,
+        shared_penalty=step.shared_penalty,
+        own_penalty=step.own_penalty,
+    )
 
 
-def jackknife_covariances(design: Design, model: Fit, block_length: int) -> list[tuple[np.ndarray, int]]:
-    """Covariances of the shared coefficients, each with its degrees of freedom.
+def _starting_log_mean(design: Design) -> np.ndarray:
+    totals = design.y.sum(axis=1, keepdims=True)
+    days = design.used.sum(axis=1, keepdims=True)
+    return np.log(design.y + START_CONSTANT + START_SHARE_OF_PLACE_MEAN * totals / days)
 
-    One leaves out blocks of days, and so allows for serial correlation and for shocks that all
-    places share. The other, if there are at least ten places, leaves out each place.
-    """
-    whole = Arrow.weigh(design.x, design.basis, model.weights, model.response)
-    days = np.flatnonzero(design.used.any(axis=0))
-    refits = []
-    for block in np.array_split(days, min(max(len(days) // block_length, 6), len(days))):
-        part = Arrow.weigh(design.x[:, block], design.basis[block], model.weights[:, block], model.response[:, block])
-        refits.append((whole - part).solve(*model.penalty).shared)
-    samples = [np.array(refits), *([whole.without_each_place(*model.penalty)] if len(design.y) >= 10 else [])]
-    return [(np.cov(sample.T, ddof=0) * (len(sample) - 1), len(sample) - 1) for sample in samples]
+
+def _solve(design: Design, equations: NormalEquations, smoothing: _Smoothing) -> _Step:
+    shared_penalty = smoothing.shared @ design.shared_penalties + RIDGE
+    own_penalty = smoothing.own @ design.own_penalties + RIDGE
+    solution = equations.solve(shared_penalty, own_penalty)
+    shared_edf = np.sum(1 - shared_penalty * np.diag(solution.covariance))
+    own_edf = np.sum(1 - own_penalty * solution.own_variances)
+    return _Step(solution, shared_penalty, own_penalty, shared_edf + own_edf)
+
+
+def _toward_reml(design: Design, smoothing: _Smoothing, step: _Step, deviance: float) -> _Smoothing:
+    """One Fellner–Schall step. The places share their penalties, so their terms are averaged."""
+    solution = step.solution
+    scale = deviance / max(design.used.sum() - step.edf, 1)
+    variances = np.diag(solution.covariance)
+    own_squares = (solution.own**2).mean(axis=0)
+    own_variances = solution.own_variances.mean(axis=0)
+    return _Smoothing(
+        shared=fellner_schall(smoothing.shared, design.shared_penalties, solution.shared**2, variances, scale),
+        own=fellner_schall(smoothing.own, design.own_penalties, own_squares, own_variances, scale),
+    )
+
+
+def _next_log_mean(design: Design, log_mean: np.ndarray, solution: Solution) -> np.ndarray:
+    proposed = design.offset + design.x @ solution.shared + solution.own @ design.basis.T
+    move = np.minimum((proposed - log_mean) * design.used, LARGEST_RISE)
+    return np.maximum(log_mean + move, LOWEST_LOG_MEAN) * design.used
+
+
+def _deviances(design: Design, log_mean: np.ndarray) -> np.ndarray:
+    """2 [y log(y / μ) − y + μ] for each used row."""
+    count = design.y[design.used]
+    mean = np.exp(log_mean[design.used])
+    return 2 * (count * np.log(np.maximum(count, TINY) / mean) - count + mean)
+
+
+def _fletcher_scale(design: Design, log_mean: np.ndarray, edf: float) -> float:
+    """Pearson's estimate of the dispersion, divided by 1 + mean((y − μ) / μ)."""
+    rows = design.used.sum()
+    if rows - edf < FEWEST_RESIDUAL_DEGREES:
+        raise CannotFit(f"{rows} usable rows cannot support the model's {edf:.0f} parameters. Give a longer series.")
+    count = design.y[design.used]
+    mean = np.exp(log_mean[design.used])
+    pearson = np.sum((count - mean) ** 2 / mean) / (rows - edf)
+    return pearson / (1 + max(np.mean(count / mean - 1), LOWEST_FLETCHER_TERM))

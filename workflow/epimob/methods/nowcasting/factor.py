@@ -17,11 +17,15 @@ from statsmodels.tsa.statespace.kalman_smoother import KalmanSmoother
 from epimob.errors import CannotFit
 
 FEWEST_DAYS = 20
+LOWEST_NOISE = 1e-4  # a lone indicator is its own component, and would have no noise at all
+# The search runs over atanh α and the log variance of η. It starts near α = 0.9.
+SEARCH_START = (1.5, -2.5)
+SEARCH_BOUNDS = ((-4, 4), (-12, 3))
 
 
 @dataclass(frozen=True)
 class Factor:
-    """The smoothed factor, its principal-component start, and what was estimated."""
+    """The smoothed factor f, its principal-component start, the loadings Λ and the persistence α."""
 
     smoothed: pd.Series
     component: pd.Series
@@ -31,29 +35,51 @@ class Factor:
 
 def two_step_factor(indicators: pd.DataFrame, stay_home: Collection[str] = ()) -> Factor:
     """The factor of a full calendar of indicators, which may have gaps. Less movement makes it lower."""
-    usable = indicators.loc[:, (indicators.count() >= max(FEWEST_DAYS, len(indicators) / 2)) & (indicators.std() > 0)]
-    if usable.shape[1] == 0:
-        raise CannotFit(f"A factor needs an indicator that varies over at least {FEWEST_DAYS} days.")
-    z = (usable - usable.mean()) / usable.std()
-    eigenvalues, vectors = np.linalg.eigh(z.corr().fillna(0))
-    vector = vectors[:, -1] * (np.sign(vectors[:, -1] @ np.where(z.columns.isin(list(stay_home)), -1, 1)) or 1)
-    loadings = vector * np.sqrt(eigenvalues[-1])
+    z = _standardised(indicators)
+    loadings = _principal_loadings(z, stay_home)
+    # Each day's least-squares score, from the indicators that it has.
     component = z.fillna(0) @ loadings / (z.notna() @ loadings**2)
     # The residuals' full covariance is singular by construction, so only its diagonal is used.
-    noise = (z - np.outer(component, loadings)).var().clip(lower=1e-4)
+    noise = (z - np.outer(component, loadings)).var().clip(lower=LOWEST_NOISE)
+    smoothed, persistence = _smooth(z, loadings, noise)
+    return Factor(smoothed, component, pd.Series(loadings, z.columns), persistence)
 
+
+def _standardised(indicators: pd.DataFrame) -> pd.DataFrame:
+    """The z-scores of the indicators that vary, and that cover at least half the days."""
+    long_enough = indicators.count() >= max(FEWEST_DAYS, len(indicators) / 2)
+    usable = indicators.loc[:, long_enough & (indicators.std() > 0)]
+    if usable.shape[1] == 0:
+        raise CannotFit(f"A factor needs an indicator that varies over at least {FEWEST_DAYS} days.")
+    return (usable - usable.mean()) / usable.std()
+
+
+def _principal_loadings(z: pd.DataFrame, stay_home: Collection[str]) -> np.ndarray:
+    eigenvalues, vectors = np.linalg.eigh(z.corr().fillna(0))
+    leading = vectors[:, -1]
+    directions = np.where(z.columns.isin(list(stay_home)), -1, 1)
+    sign = -1 if leading @ directions < 0 else 1
+    return sign * leading * np.sqrt(eigenvalues[-1])
+
+
+def _smooth(z: pd.DataFrame, loadings: np.ndarray, noise: pd.Series) -> tuple[pd.Series, float]:
+    """f and α, with Λ and the variances of ε held fixed."""
     model = KalmanSmoother(z.shape[1], 1, design=loadings[:, None], obs_cov=np.diag(noise), selection=[[1.0]])
     model.bind(np.ascontiguousarray(z))
     model.initialize_stationary()
 
-    def loss(free: np.ndarray) -> float:
-        model["transition"], model["state_cov"] = [[np.tanh(free[0])]], [[np.exp(free[1])]]
+    def set_dynamics(parameters: np.ndarray) -> None:
+        model["transition"] = [[np.tanh(parameters[0])]]
+        model["state_cov"] = [[np.exp(parameters[1])]]
+
+    def loss(parameters: np.ndarray) -> float:
+        set_dynamics(parameters)
         return -model.loglike() / len(z)
 
-    best = minimize(loss, [1.5, -2.5], method="L-BFGS-B", bounds=[(-4, 4), (-12, 3)]).x
-    loss(best)
+    best = minimize(loss, SEARCH_START, method="L-BFGS-B", bounds=SEARCH_BOUNDS).x
+    set_dynamics(best)
     smoothed = pd.Series(model.smooth().smoothed_state[0], z.index)
-    return Factor(smoothed, component, pd.Series(loadings, z.columns), float(np.tanh(best[0])))
+    return smoothed, float(np.tanh(best[0]))
 
 
 @dataclass(frozen=True)
@@ -77,13 +103,21 @@ def extend(factor: pd.Series, weather: pd.DataFrame, reading: Reading) -> tuple[
     as no signal.
     """
     correlations = weather.corrwith(factor).fillna(0)
-    weights = correlations * (correlations.abs() / (correlations.abs().sum() or 1) if reading.weighted else 1)
-    if reading.normalised == "z-score":
-        signal = (weather - weather.mean()) / weather.std()
-    else:
-        signal = np.log(weather.where(weather > 0).interpolate(limit_area="inside")).diff()
-    growth = 1 + signal.fillna(0) @ weights
-    first, last = factor.index[0], factor.index[-1]
-    before = factor.iloc[0] / growth[:first][::-1].cumprod()[::-1].shift(-1).dropna()
-    after = factor.iloc[-1] * growth[last:].iloc[1:].cumprod()
+    weights = correlations
+    if reading.weighted:
+        shares = correlations.abs() / (correlations.abs().sum() or 1)
+        weights = correlations * shares
+    growth = 1 + _normalised(weather, reading).fillna(0) @ weights
+
+    growth_to_first_day = growth[: factor.index[0]][::-1].cumprod()[::-1].shift(-1).dropna()
+    growth_since_last_day = growth[factor.index[-1] :].iloc[1:].cumprod()
+    before = factor.iloc[0] / growth_to_first_day
+    after = factor.iloc[-1] * growth_since_last_day
     return pd.concat([before, factor, after]), correlations
+
+
+def _normalised(weather: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    if reading.normalised == "z-score":
+        return (weather - weather.mean()) / weather.std()
+    positive = weather.where(weather > 0).interpolate(limit_area="inside")
+    return np.log(positive).diff()

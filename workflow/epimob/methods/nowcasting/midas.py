@@ -9,64 +9,41 @@ beta density's u^(θ₁−1) (1 − u)^(θ₂−1) for u from 0 to 1.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import product
-from typing import Literal
+from typing import get_args
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
-from scipy.special import softmax, stdtrit
+from scipy.special import stdtrit
 
 from epimob.errors import CannotFit, InputError
-from epimob.methods.common.calendar import as_dates
-from epimob.methods.common.frames import numbers
-
-Weights = Literal["almon", "exp_almon", "beta", "unrestricted"]
-
-
-@dataclass(frozen=True)
-class Specification:
-    """The data and the model. `missing` moves every window back, to end where a ragged period's data does."""
-
-    low: pd.Series
-    high: pd.Series
-    lags: np.ndarray
-    weights: Weights
-    own_lags: int
-    degree: int
-    missing: int = 0
-
-    def ends(self, periods: pd.PeriodIndex) -> np.ndarray:
-        """The position in `high`, extended as far as needed, of each period's last date."""
-        first, last = self.high.index[0], periods.end_time.normalize()
-        if isinstance(first, pd.Period):
-            return last.to_period(first.freq).asi8 - first.ordinal
-        return ((last - first) // pd.Timedelta(self.high.index.freq.n, "D")).to_numpy()
-
-    def rows(self, periods: pd.PeriodIndex, low: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-        """The constant with the own lags, and the window of fast values, for each period."""
-        positions = self.ends(periods)[:, None] - self.missing - self.lags
-        padded = np.r_[self.high.to_numpy(), np.nan]
-        window = padded[np.where((positions >= 0) & (positions < len(self.high)), positions, -1)]
-        own = [low.reindex(periods - lag).to_numpy() for lag in range(1, self.own_lags + 1)]
-        return np.column_stack([np.ones(len(periods)), *own]), window
-
-    def curves(self, shape: np.ndarray) -> np.ndarray:
-        """The columns whose combinations are the allowed weights."""
-        u = np.linspace(0, 1, len(self.lags))
-        if self.weights == "unrestricted":
-            return np.eye(len(u))
-        if self.weights == "almon":
-            return np.vander(2 * u - 1, min(self.degree + 1, len(u)))
-        if self.weights == "exp_almon":
-            return softmax(shape[0] * u + shape[1] * u**2)[:, None]
-        u = np.clip(u, np.finfo(float).eps, 1 - np.finfo(float).eps)
-        return softmax((shape[0] - 1) * np.log(u) + (shape[1] - 1) * np.log1p(-u))[:, None]
+from epimob.methods.lag.confidence_level import check_level
+from epimob.methods.nowcasting.midas_design import Specification, Weights, fast_series, slow_series
+from epimob.methods.nowcasting.midas_fit import NO_SHAPE, TINY, Estimates, aic, estimate
 
 
 @dataclass(frozen=True, repr=False)
 class Midas:
-    """A fitted regression. `lag_coefficients` is indexed by lag, and `fitted` by period."""
+    """A fitted MIDAS regression.
+
+    Attributes
+    ----------
+    intercept : float
+        The constant α.
+    own_coefficients : numpy.ndarray
+        The coefficients ρ of the slow series' own lags, from lag 1.
+    lag_coefficients : pandas.Series
+        The weights w of the fast series, indexed by lag.
+    fitted : pandas.Series
+        The fitted values, indexed by period.
+    n : int
+        The periods fitted.
+    ssr : float
+        The sum of squared residuals.
+    r_squared : float
+        The share of the slow series' variance that is explained.
+    aic : float
+        Akaike's criterion per period, log(ssr / n) + 2 k / n for k parameters.
+    """
 
     intercept: float
     own_coefficients: np.ndarray
@@ -76,49 +53,88 @@ class Midas:
     r_squared: float
     aic: float
     _specification: Specification
-    _directions: np.ndarray
-    _inverse: np.ndarray
-    _freedom: int
+    _estimates: Estimates
 
     @property
     def n(self) -> int:
+        """The periods fitted."""
         return len(self.fitted)
 
     def predict(self, high: pd.Series | None = None, level: float = 0.95) -> pd.DataFrame:
-        """Nowcast every period after the last known one that the fast series reaches.
+        """Nowcast every period after the last known one that the fast series reaches, and at least the next.
 
-        `high` replaces the series that was fitted, to bring it up to date. An incomplete period
-        is predicted by refitting on windows that stop equally short. Unknown own lags are
-        predicted in turn, and their errors carried. Returns prediction, lower and upper by period.
+        An incomplete period is predicted by refitting on windows that stop equally short. Unknown
+        own lags are predicted in turn, and their errors carried.
+
+        Parameters
+        ----------
+        high : pandas.Series, optional
+            Replaces the fast series that was fitted, to bring it up to date.
+        level : float, default 0.95
+            The coverage of the prediction intervals, between 0 and 1.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed by period, with prediction, lower and upper.
+
+        Raises
+        ------
+        CannotFit
+            If a value that a nowcast needs is missing.
         """
-        spec = self._specification if high is None else replace(self._specification, high=_fast(high))
-        known, last = spec.low.dropna().copy(), spec.high.index[-1]
-        reached = pd.Period(last.end_time if isinstance(last, pd.Period) else last, known.index.freq)
-        periods = pd.period_range(known.index[-1] + 1, max(reached, known.index[-1] + 1))
-        carried, rows = np.zeros((self._specification.own_lags + len(periods), len(periods))), []
+        check_level(level)
+        spec = self._specification
+        if high is not None:
+            spec = replace(spec, high=fast_series(high))
+        known = spec.low.dropna().copy()
+        periods = _periods_to_nowcast(known.index[-1], spec.high.index[-1])
+        # Each row is one period's error, as loadings on the independent errors of all the nowcast
+        # periods. The first rows are the known own lags, which have none.
+        errors = np.zeros((spec.own_lags + len(periods), len(periods)))
+        rows = []
         for step, period in enumerate(periods):
-            one = pd.PeriodIndex([period])
-            missing = max(int(spec.ends(one)[0]) - int(spec.lags.min()) - (len(spec.high) - 1), 0)
-            model = _fit(replace(self._specification, missing=missing)) if missing else self
-            fixed, window = replace(spec, missing=missing).rows(one, known)
-            if np.isnan(window).any() or np.isnan(fixed).any():
-                raise CannotFit(f"A value that the nowcast of {period} needs is missing. Fill that gap.")
-            known[period] = mean = fixed[0] @ np.r_[model.intercept, model.own_coefficients] + (
-                window[0] @ model.lag_coefficients.to_numpy()
-            )
-            gradient, row = np.r_[fixed[0], window[0] @ model._directions], spec.own_lags + step
-            carried[row] = model.own_coefficients[::-1] @ carried[step:row]
-            carried[row, step] = np.sqrt(model.ssr / model._freedom * (1 + gradient @ model._inverse @ gradient))
-            margin = stdtrit(model._freedom, 0.5 + level / 2) * np.linalg.norm(carried[row])
-            rows.append((mean, mean - margin, mean + margin))
+            estimates, fixed, window = self._regression_for(period, spec, known)
+            prediction = fixed @ estimates.fixed_coefficients + window @ estimates.lag_coefficients
+            known[period] = prediction
+            row = spec.own_lags + step
+            own_oldest_first = estimates.fixed_coefficients[1:][::-1]
+            errors[row] = own_oldest_first @ errors[step:row]
+            errors[row, step] = estimates.prediction_error(fixed, window)
+            margin = stdtrit(estimates.freedom, 0.5 + level / 2) * np.linalg.norm(errors[row])
+            rows.append((prediction, prediction - margin, prediction + margin))
         return pd.DataFrame(rows, periods, ["prediction", "lower", "upper"])
 
-    def __repr__(self) -> str:
+    def summary(self) -> str:
+        """Describe the fit.
+
+        Returns
+        -------
+        str
+            The form of the weights, the periods, R² and the coefficients in brief.
+        """
         return (
             f"MIDAS with {self._specification.weights} weights on {self.n} periods, R² {self.r_squared:.3f}\n"
             f"Intercept {self.intercept:.4g}; own lags {self.own_coefficients.round(4).tolist()}; "
             f"{len(self.lag_coefficients)} lag coefficients that sum to {self.lag_coefficients.sum():.4g}"
         )
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _regression_for(
+        self, period: pd.Period, latest: Specification, known: pd.Series
+    ) -> tuple[Estimates, np.ndarray, np.ndarray]:
+        """The estimates that suit how much of `period` has arrived, and its fixed columns and window."""
+        periods = pd.PeriodIndex([period])
+        newest_needed = int(latest.ends(periods)[0]) - int(latest.lags.min())
+        missing = max(newest_needed - (len(latest.high) - 1), 0)
+        estimates = estimate(replace(self._specification, missing=missing)) if missing else self._estimates
+        fixed = latest.fixed_columns(periods, known)[0]
+        window = replace(latest, missing=missing).windows(periods)[0]
+        if np.isnan(window).any() or np.isnan(fixed).any():
+            raise CannotFit(f"A value that the nowcast of {period} needs is missing. Fill that gap.")
+        return estimates, fixed, window
 
 
 def fit_midas(
@@ -132,10 +148,39 @@ def fit_midas(
 ) -> Midas:
     """Regress a monthly or quarterly series on lags of a daily, weekly or monthly one.
 
-    Both are indexed by date; any day may stand for a month or quarter, and a week belongs to the
-    period of its date. `lags` is a count, for lags 0 to `lags` − 1, or the lags themselves.
-    `degree` is the Almon polynomial's. Periods that lack a needed value are left out of the fit.
+        yₜ = α + Σⱼ ρⱼ yₜ₋ⱼ + Σₖ wₖ xₜ,ₖ + εₜ
 
+    Periods that lack a needed value are left out of the fit.
+
+    Parameters
+    ----------
+    low : pandas.Series
+        The slow series y, indexed by date. Any day may stand for its month or quarter.
+    high : pandas.Series
+        The fast series x, indexed by date. A week belongs to the period of its date.
+    lags : int or iterable of int
+        A count, for lags 0 to `lags` − 1, or the lags themselves. Lag 0 is x's last date within the period.
+    weights : {"almon", "exp_almon", "beta", "unrestricted"}, default "almon"
+        The form of w over the lags: a polynomial, the exponential of a quadratic, a beta density, or free.
+    own_lags : int, default 0
+        How many lags of y to include.
+    degree : int, default 2
+        The degree of the Almon polynomial.
+
+    Returns
+    -------
+    Midas
+        The fit, whose `predict` gives nowcasts.
+
+    Raises
+    ------
+    InputError
+        If a series is malformed, or an argument is out of range.
+    CannotFit
+        If the periods that have all their lags are no more than the parameters.
+
+    Examples
+    --------
     >>> rng = np.random.default_rng(0)
     >>> daily = pd.Series(rng.normal(size=1110), pd.date_range("2018-01-01", periods=1110))
     >>> monthly = daily.rolling(20).sum().resample("ME").last()[:"2020-12"]
@@ -144,97 +189,43 @@ def fit_midas(
     (1.0, '2021-01')
     """
     chosen = np.arange(lags) if isinstance(lags, int | np.integer) else np.unique(list(lags))
-    if weights not in ("almon", "exp_almon", "beta", "unrestricted"):
+    if weights not in get_args(Weights):
         raise InputError("weights must be 'almon', 'exp_almon', 'beta' or 'unrestricted'.")
     if not len(chosen) or min(chosen[0], own_lags, degree) < 0:
         raise InputError("Give at least one lag. Lags, own_lags and degree cannot be negative.")
-    return _fit(Specification(by_period(low), _fast(high), chosen, weights, own_lags, degree))
+    spec = Specification(slow_series(low), fast_series(high), chosen, weights, own_lags, degree)
+    estimates = estimate(spec)
+    return Midas(
+        intercept=float(estimates.fixed_coefficients[0]),
+        own_coefficients=estimates.fixed_coefficients[1:],
+        lag_coefficients=pd.Series(estimates.lag_coefficients, pd.Index(chosen, name="lag")),
+        fitted=estimates.fitted,
+        ssr=estimates.ssr,
+        r_squared=1 - estimates.ssr / estimates.total_squares,
+        aic=aic(estimates.ssr, len(estimates.fitted), estimates.parameters),
+        _specification=spec,
+        _estimates=estimates,
+    )
 
 
 def joint_aic(low: pd.Series, highs: Iterable[pd.Series], lags: int, degree: int) -> float:
     """The AIC, on the scale of `Midas.aic`, of one Almon regression on several fast series."""
-    specs = [Specification(by_period(low), _fast(high), np.arange(lags), "almon", 0, degree) for high in highs]
-    y = specs[0].low
-    terms = [spec.rows(y.index, y)[1] @ spec.curves(np.ones(2)) for spec in specs]
-    rows = pd.DataFrame(np.column_stack([np.ones(len(y)), *terms, y])).dropna().to_numpy()
-    x = rows[:, :-1] / np.linalg.norm(rows[:, :-1], axis=0).clip(1e-300)
-    if len(rows) <= x.shape[1]:
-        raise CannotFit(f"{len(rows)} periods cannot support {x.shape[1]} parameters.")
-    return _aic(np.sum((rows[:, -1] - x @ np.linalg.lstsq(x, rows[:, -1])[0]) ** 2), *x.shape)
+    slow = slow_series(low)
+    columns = [np.ones(len(slow))]
+    for high in highs:
+        spec = Specification(slow, fast_series(high), np.arange(lags), "almon", own_lags=0, degree=degree)
+        columns.append(spec.windows(slow.index) @ spec.curves(NO_SHAPE))
+    rows = pd.DataFrame(np.column_stack([*columns, slow])).dropna().to_numpy()
+    x = rows[:, :-1] / np.linalg.norm(rows[:, :-1], axis=0).clip(TINY)
+    y = rows[:, -1]
+    periods, parameters = x.shape
+    if periods <= parameters:
+        raise CannotFit(f"{periods} periods cannot support {parameters} parameters.")
+    residuals = y - x @ np.linalg.lstsq(x, y)[0]
+    return aic(np.sum(residuals**2), periods, parameters)
 
 
-def _aic(ssr: float, n: int, size: int) -> float:
-    return float(np.log(max(ssr, 1e-300) / n) + 2 * size / n)
-
-
-def _dated(series: pd.Series) -> tuple[pd.Series, int]:
-    """The series in date order, and the fewest days between two of its dates."""
-    dated = pd.Series(numbers(series, "The series"), as_dates(series.index)).sort_index()
-    if dated.index.has_duplicates or dated.count() < 2:
-        raise InputError("A series needs at least two values, and one value a date.")
-    return dated, int(np.diff(dated.index).min() / np.timedelta64(1, "D"))
-
-
-def by_period(series: pd.Series) -> pd.Series:
-    """A monthly or quarterly series, indexed by all its periods."""
-    dated, gap = _dated(series)
-    periods = dated.index.to_period("M" if gap < 80 else "Q")
-    if periods.has_duplicates:
-        raise InputError("The slow series must be monthly or quarterly, but has two values in one month.")
-    return dated.set_axis(periods).reindex(pd.period_range(periods[0], periods[-1]))
-
-
-def _fast(series: pd.Series) -> pd.Series:
-    dated, gap = _dated(series)
-    dated = dated[: dated.last_valid_index()]
-    if gap > 27:
-        return by_period(dated)
-    weekly = dated.index.day_of_week.nunique() == 1
-    full = dated.asfreq("7D" if weekly else "D")
-    # A series that never has some weekday, such as a market's, holds its last value over it.
-    closed = ~full.index.day_of_week.isin(dated.dropna().index.day_of_week)
-    return full.mask(closed, full.ffill())
-
-
-def _fit(spec: Specification) -> Midas:
-    fixed, window = spec.rows(spec.low.index, spec.low)
-    usable = ~np.isnan(np.column_stack([fixed, window, spec.low])).any(axis=1)
-    fixed, window, y = fixed[usable], window[usable], spec.low.to_numpy()[usable]
-    shape, curved = np.ones(2), spec.weights in ("exp_almon", "beta")
-    size = fixed.shape[1] + spec.curves(shape).shape[1] + 2 * curved
-    if len(y) <= size:
-        raise CannotFit(f"{len(y)} periods have all their lags, and the model has {size} parameters. Use fewer.")
-
-    def solve(shape: np.ndarray) -> tuple[float, np.ndarray]:
-        design = np.column_stack([fixed, window @ spec.curves(shape)])
-        norms = np.linalg.norm(design, axis=0).clip(1e-300)
-        beta = np.linalg.lstsq(design / norms, y)[0] / norms
-        return float(np.sum((y - design @ beta) ** 2)), beta
-
-    if curved:
-        # Given its shape the model is linear, so only two parameters are searched, from a grid.
-        axis = [0.9, 1, 1.05, 2, 5, 12] if spec.weights == "beta" else [-40, -12, -4, 0, 4, 12]
-        total = y.var() * len(y) or 1
-        grid = sorted(product(axis, axis), key=lambda start: solve(np.array(start))[0])
-        searches = [minimize(lambda s: solve(s)[0] / total, start, method="Nelder-Mead") for start in grid[:3]]
-        shape = min(searches, key=lambda search: search.fun).x
-    ssr, beta = solve(shape)
-    directions = spec.curves(shape)
-    coefficients = directions @ beta[fixed.shape[1] :]
-    if curved:
-        directions = np.column_stack([directions, *((spec.curves(shape + 1e-6 * e) - directions) for e in np.eye(2))])
-    design = np.column_stack([fixed, window @ directions])
-    norms = np.linalg.norm(design, axis=0).clip(1e-100)
-    return Midas(
-        intercept=float(beta[0]),
-        own_coefficients=beta[1 : fixed.shape[1]],
-        lag_coefficients=pd.Series(coefficients, pd.Index(spec.lags, name="lag")),
-        fitted=pd.Series(fixed @ beta[: fixed.shape[1]] + window @ coefficients, spec.low.index[usable]),
-        ssr=ssr,
-        r_squared=1 - ssr / (y.var() * len(y) or 1),
-        aic=_aic(ssr, len(y), size),
-        _specification=spec,
-        _directions=directions,
-        _inverse=np.linalg.pinv((design / norms).T @ (design / norms), 1e-10) / np.outer(norms, norms),
-        _freedom=len(y) - size,
-    )
+def _periods_to_nowcast(last_known: pd.Period, last_fast: pd.Period | pd.Timestamp) -> pd.PeriodIndex:
+    last_date = last_fast.end_time if isinstance(last_fast, pd.Period) else last_fast
+    reached = pd.Period(last_date, last_known.freq)
+    return pd.period_range(last_known + 1, max(reached, last_known + 1))

@@ -1,6 +1,7 @@
 """The Super Learner's library. A learner takes training rows and returns a prediction function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
@@ -9,14 +10,37 @@ from scipy.special import expit
 
 from epimob.errors import InputError, listing
 from epimob.methods.common.frames import independent_columns
-from epimob.methods.common.splines import fellner_schall
 from epimob.methods.shift.additive_basis import AdditiveBasis, interacting
+from epimob.methods.shift.penalised_regression import linear_coefficients, logistic_coefficients
 from epimob.methods.shift.thresholds import corner, jumps
 
 # "paired" is a binary task whose first and second halves are two copies of the same units.
 Task = Literal["continuous", "binary", "paired"]
 Predictor = Callable[[np.ndarray], np.ndarray]
-Learner = Callable[[np.ndarray, np.ndarray, Task, int], Predictor]
+
+GAM_KNOTS = 11
+PAIRED_GAM_KNOTS = 6
+SEED_LIMIT = 2**31  # seeds are folded into a signed 32-bit integer
+TREE_BINS = 32
+BOOSTING_ROUNDS = 120
+BOOSTING = {"max_depth": 4, "eta": 0.1, "min_child_weight": 5, "lambda": 5}
+FOREST = {
+    "num_parallel_tree": 30,
+    "max_depth": 7,
+    "eta": 1,
+    "lambda": 0,
+    "min_child_weight": 5,
+    "subsample": 0.63,  # 1 − 1/e, the share of rows in a bootstrap sample
+    "colsample_bynode": 0.5,
+}
+
+
+@dataclass(frozen=True)
+class Learner:
+    """How to fit from x, y, the task and a seed; and whether density ratios that draw on it are balanced by default."""
+
+    fit: Callable[[np.ndarray, np.ndarray, Task, int], Predictor]
+    needs_balancing: bool = False
 
 
 def mean(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
@@ -31,7 +55,8 @@ def glm(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
     def basis(new: np.ndarray) -> np.ndarray:
         return np.column_stack([np.ones(len(new)), new[:, kept]])
 
-    return _regression(basis, x, y, task, np.zeros((0, 1 + len(kept))))
+    no_penalties = np.zeros((0, 1 + len(kept)))
+    return _regression(basis, x, y, task, no_penalties)
 
 
 def gam(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
@@ -42,104 +67,84 @@ def gam(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
     """
 
     def regress(basis: AdditiveBasis) -> Predictor:
-        widths = [term.shape[1] for term in basis.terms(x[:1])]
-        owner = np.r_[np.full(1 + x.shape[1], -1), np.repeat(np.arange(len(widths)), widths)]
-        return _regression(basis, x, y, task, (owner == np.arange(len(widths))[:, None]).astype(float))
+        return _regression(basis, x, y, task, basis.penalties(x))
 
     if task == "paired":
-        return regress(AdditiveBasis.span(x, knots=6))
-    additive = regress(AdditiveBasis.span(x, knots=11))
+        return regress(AdditiveBasis.span(x, PAIRED_GAM_KNOTS))
+    additive = regress(AdditiveBasis.span(x, GAM_KNOTS))
     residuals = y - additive(x)
     pairs = interacting(x, residuals)
     thresholds = jumps(x, residuals) + [corner(x, residuals, pair) for pair in pairs]
-    return regress(AdditiveBasis.span(x, 11, pairs, thresholds)) if thresholds else additive
+    if not thresholds:
+        return additive
+    return regress(AdditiveBasis.span(x, GAM_KNOTS, pairs, thresholds))
 
 
-def _regression(basis: Predictor, x: np.ndarray, y: np.ndarray, task: Task, penalties: np.ndarray) -> Predictor:
-    """Penalised least squares, reweighted for the logistic link unless the task is continuous."""
-    design, logistic = basis(x), task != "continuous"
-    beta, smoothing, scale = np.zeros(design.shape[1]), np.full(len(penalties), 10.0), 1.0
-    ridge = 1e-4 if logistic else 1e-7  # keeps separable or collinear problems finite
-    for _ in range((6 if len(penalties) else 15) if logistic else 1):
-        weighted, response = design, y
-        if logistic:
-            eta = design @ beta
-            fitted = np.clip(expit(eta), 1e-6, 1 - 1e-6)
-            root = np.sqrt(fitted * (1 - fitted))
-            weighted, response = design * root[:, None], eta * root + (y - fitted) / root
-        gram, moment, before = weighted.T @ weighted, weighted.T @ response, beta
-        edf = np.inf
-        for step in range((3 if logistic else 12) if len(penalties) else 1):
-            total = smoothing @ penalties + ridge
-            covariance = np.linalg.inv(gram + np.diag(total))
-            beta = covariance @ moment
-            edf, last_edf = len(beta) - total @ np.diag(covariance), edf
-            if abs(edf - last_edf) < 0.01 * edf:
-                break
-            if not logistic:
-                scale = np.sum((y - design @ beta) ** 2) / max(len(y) - edf, 1) + 1e-12
-            elif task == "paired" and step == 0 and len(penalties):
-                # The two copies' scores nearly cancel, so the noise is far below the binomial's.
-                scores = (design * (y - expit(design @ beta))[:, None]).reshape(2, -1, len(beta)).sum(axis=0)
-                scale = float(np.clip(np.sum(covariance * (scores.T @ scores)) / edf, 1e-3, 1))
-            smoothing = fellner_schall(smoothing, penalties, beta**2, np.diag(covariance), scale)
-        if np.abs(beta - before).max() < 1e-7:
-            break
-    if logistic:
-        return lambda new: expit(basis(new) @ beta)
-    return lambda new: basis(new) @ beta
+def boosting(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
+    """Gradient-boosted trees."""
+    objective = "reg:squarederror" if task == "continuous" else "binary:logistic"
+    return _trees(x, y, seed, objective, BOOSTING, BOOSTING_ROUNDS)
 
 
-def _trees(rounds: int, settings: dict[str, Any], x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
-    import xgboost
-
-    logistic = task != "continuous" and rounds > 1  # a forest averages its leaves' shares directly
-    objective = "binary:logistic" if logistic else "reg:squarederror"
-    common = {"objective": objective, "nthread": 1, "max_bin": 32, "seed": seed % 2**31}
-    rows = xgboost.QuantileDMatrix(x, y, max_bin=32, nthread=1)
-    return xgboost.train(common | settings, rows, rounds).inplace_predict
+def forest(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
+    """A random forest. Its loss is squared error on every task, so that it averages its leaves' shares directly."""
+    return _trees(x, y, seed, "reg:squarederror", FOREST, rounds=1)
 
 
-boosting = partial(_trees, 120, {"max_depth": 4, "eta": 0.1, "min_child_weight": 5, "lambda": 5})
-forest = partial(
-    _trees,
-    1,
-    {
-        "num_parallel_tree": 30,
-        "max_depth": 7,
-        "eta": 1,
-        "lambda": 0,
-        "min_child_weight": 5,
-        "subsample": 0.63,
-        "colsample_bynode": 0.5,
-    },
-)
-
-LIBRARY: dict[str, Learner] = {"mean": mean, "glm": glm, "gam": gam, "xgboost": boosting, "forest": forest}
+LIBRARY = {
+    "mean": Learner(mean),
+    "glm": Learner(glm),
+    "gam": Learner(gam, needs_balancing=True),  # it shrinks along the curves that balancing restores
+    "xgboost": Learner(boosting),
+    "forest": Learner(forest),
+}
 
 
-def _scikit_learn(estimator: Any, x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
-    from sklearn.base import clone
+def library(learners: Sequence[Any], task: Task) -> dict[str, Learner]:
+    """Resolve names and scikit-learn estimators. A classifier serves the binary tasks only.
 
-    model = clone(estimator)
-    unseeded = [k for k, v in model.get_params().items() if k.endswith("random_state") and v is None]
-    model.set_params(**dict.fromkeys(unseeded, seed % 2**31)).fit(x, y)
-    if hasattr(model, "predict_proba"):
-        return lambda new: model.predict_proba(new)[:, -1]
-    return model.predict
-
-
-def library(learners: Any, task: Task) -> dict[str, Learner]:
-    """Resolve names and scikit-learn estimators. A classifier serves the binary tasks only."""
-    chosen: dict[str, Learner] = {}
+    The keys only label the learners' weights. An estimator is labelled by its class, and numbered if that is taken.
+    """
+    names = [learner for learner in learners if isinstance(learner, str)]
+    chosen = {}
     for learner in learners:
         if isinstance(learner, str):
             if learner not in LIBRARY:
                 raise InputError(f"Unknown learner {learner!r}. Choose from {listing(LIBRARY)}.")
             chosen[learner] = LIBRARY[learner]
         elif task != "continuous" or not hasattr(learner, "predict_proba"):
-            name = type(learner).__name__
-            chosen[f"{name} {len(chosen)}" if name in chosen else name] = partial(_scikit_learn, learner)
+            label = type(learner).__name__
+            if label in chosen or label in names:
+                label = f"{label} {len(chosen)}"
+            chosen[label] = Learner(partial(_scikit_learn, learner))
     if not chosen:
         raise InputError("The learners must include one that predicts a continuous variable, such as 'glm'.")
     return chosen
+
+
+def _regression(basis: Predictor, x: np.ndarray, y: np.ndarray, task: Task, penalties: np.ndarray) -> Predictor:
+    if task == "continuous":
+        beta = linear_coefficients(basis(x), y, penalties)
+        return lambda new: basis(new) @ beta
+    beta = logistic_coefficients(basis(x), y, penalties, paired=task == "paired")
+    return lambda new: expit(basis(new) @ beta)
+
+
+def _trees(x: np.ndarray, y: np.ndarray, seed: int, objective: str, settings: dict[str, Any], rounds: int) -> Predictor:
+    import xgboost
+
+    common = {"objective": objective, "nthread": 1, "max_bin": TREE_BINS, "seed": seed % SEED_LIMIT}
+    rows = xgboost.QuantileDMatrix(x, y, max_bin=TREE_BINS, nthread=1)
+    return xgboost.train(common | settings, rows, rounds).inplace_predict
+
+
+def _scikit_learn(estimator: Any, x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
+    from sklearn.base import clone
+
+    model = clone(estimator)
+    unseeded = [name for name, value in model.get_params().items() if name.endswith("random_state") and value is None]
+    model.set_params(**dict.fromkeys(unseeded, seed % SEED_LIMIT))
+    model.fit(x, y)
+    if hasattr(model, "predict_proba"):
+        return lambda new: model.predict_proba(new)[:, -1]
+    return model.predict

@@ -10,30 +10,40 @@ misses is the estimate's bias. So r becomes r exp(θ·f), for cosines f of each 
 import numpy as np
 from scipy.optimize import minimize
 
-RIDGE = 50
-CONFOUNDER_WAVES, EXPOSURE_WAVES = 16, 4
+RIDGE = 50  # λ
+CONFOUNDER_WAVES = 16
+EXPOSURE_WAVES = 4
+CONSTANT = 3.0  # larger than any wave, so that the ridge holds back the ratios' mean least
 
 
 def balanced(ratio: np.ndarray, exposure: np.ndarray, moved: np.ndarray, confounders: np.ndarray) -> np.ndarray:
     """The tilted ratios. The ridge leaves small and rough imbalances alone."""
-    shared = [np.full(len(ratio), 3.0), *(_waves(w, w, CONFOUNDER_WAVES) for w in confounders.T)]
-    observed, shifted = (np.column_stack([_waves(a, exposure, EXPOSURE_WAVES), *shared]) for a in (exposure, moved))
+    unmoved = [np.full(len(ratio), CONSTANT)]
+    unmoved += [_waves(column, column, CONFOUNDER_WAVES) for column in confounders.T]
+    observed = np.column_stack([_waves(exposure, exposure, EXPOSURE_WAVES), *unmoved])
+    shifted = np.column_stack([_waves(moved, exposure, EXPOSURE_WAVES), *unmoved])
     target = shifted.sum(axis=0)
 
-    def loss(theta: np.ndarray) -> tuple[float, np.ndarray]:
-        tilted = ratio * np.exp(observed @ theta)
-        return tilted.sum() + theta @ (RIDGE * theta / 2 - target), tilted @ observed + RIDGE * theta - target
+    def tilt(theta: np.ndarray) -> np.ndarray:
+        return ratio * np.exp(observed @ theta)
 
-    def curvature(theta: np.ndarray) -> np.ndarray:
-        return observed.T * (ratio * np.exp(observed @ theta)) @ observed + RIDGE * np.eye(len(theta))
+    def loss_and_gradient(theta: np.ndarray) -> tuple[float, np.ndarray]:
+        tilted = tilt(theta)
+        loss = tilted.sum() + theta @ (RIDGE * theta / 2 - target)
+        gradient = tilted @ observed + RIDGE * theta - target
+        return loss, gradient
 
-    theta = minimize(loss, np.zeros(len(target)), jac=True, hess=curvature, method="trust-exact").x
-    return ratio * np.exp(observed @ theta)
+    def hessian(theta: np.ndarray) -> np.ndarray:
+        return observed.T * tilt(theta) @ observed + RIDGE * np.eye(len(theta))
+
+    best = minimize(loss_and_gradient, np.zeros(len(target)), jac=True, hess=hessian, method="trust-exact")
+    return tilt(best.x)
 
 
 def _waves(values: np.ndarray, among: np.ndarray, count: int) -> np.ndarray:
     """Cosines of the values' ranks, smaller the faster they are, and no more than the distinct values allow."""
     distinct, ties = np.unique(among, return_counts=True)
-    ranks = np.interp(values, distinct, (ties.cumsum() - ties / 2) / len(among))
+    midranks = (ties.cumsum() - ties / 2) / len(among)
+    ranks = np.interp(values, distinct, midranks)
     speeds = np.arange(1, min(count + 1, len(distinct)))
     return np.sqrt(2) * np.cos(np.pi * np.outer(ranks, speeds)) / speeds

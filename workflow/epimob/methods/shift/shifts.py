@@ -1,8 +1,11 @@
 """Modified treatment policies: rules that move each unit's exposure from where it was."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+
+Policy = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -11,6 +14,17 @@ class Shift:
 
     A value already past a bound is never dragged to it: it moves by the shift, or stays.
 
+    Parameters
+    ----------
+    add : float, default 0
+        The amount added to each exposure, after multiplying.
+    multiply : float, default 1
+        The factor applied to each exposure.
+    lower, upper : float, optional
+        The bounds at which a move stops. By default there are none.
+
+    Examples
+    --------
     >>> Shift(add=-5, lower=0)(np.array([20.0, 3.0, -4.0])).tolist()
     [15.0, 0.0, -4.0]
     """
@@ -21,5 +35,17 @@ class Shift:
     upper: float = np.inf
 
     def __call__(self, exposure: np.ndarray) -> np.ndarray:
+        """Apply the policy.
+
+        Parameters
+        ----------
+        exposure : numpy.ndarray
+            The observed exposures a.
+
+        Returns
+        -------
+        numpy.ndarray
+            The shifted exposures d(a).
+        """
         moved = exposure * self.multiply + self.add
         return np.clip(moved, np.minimum(self.lower, exposure), np.maximum(self.upper, exposure))

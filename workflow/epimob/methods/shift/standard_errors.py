@@ -5,9 +5,11 @@ import pandas as pd
 from scipy.special import ndtr, stdtrit
 
 from epimob.errors import CannotFit
+from epimob.methods.lag.confidence_level import check_level
 
 FEWEST_UNITS = 50
 FEWEST_CLUSTERS = 5
+BAND_DRAWS = 20_000
 
 
 def cluster_sums(influence: np.ndarray, clusters: np.ndarray) -> tuple[pd.Series, float]:
@@ -21,17 +23,23 @@ def cluster_sums(influence: np.ndarray, clusters: np.ndarray) -> tuple[pd.Series
     if groups.ngroups < FEWEST_CLUSTERS:
         raise CannotFit(f"An interval needs at least {FEWEST_CLUSTERS} clusters, not {groups.ngroups}.")
     share = groups.size() / len(influence)
-    odds = share**2 / (1 - share)
-    freedom = 1 / ((share**2).sum() + odds.sum() ** 2 - (odds**2).sum())
-    return groups.sum() / len(influence) / np.sqrt(1 - share), float(freedom)
+    parts = groups.sum() / len(influence) / np.sqrt(1 - share)
+    inflated = share**2 / (1 - share)
+    freedom = 1 / ((share**2).sum() + inflated.sum() ** 2 - (inflated**2).sum())
+    return parts, float(freedom)
 
 
-def simultaneous_critical_value(sums: np.ndarray, freedom: float, seed: int) -> float:
-    """The multiple of its standard error within which all of several estimates lie, 95% of the time.
+def simultaneous_critical_value(sums: np.ndarray, freedom: float, seed: int, *, level: float = 0.95) -> float:
+    """The multiple of its standard error within which all of several estimates lie, with probability `level`.
 
     `sums` is clusters × estimates, from `cluster_sums`. The Gaussian quantile of the largest
     error, given their correlation, is widened to the same tail of Student's t.
     """
-    size = np.linalg.norm(sums, axis=0)
-    draws = np.random.default_rng(seed).standard_normal((20_000, len(sums))) @ (sums / np.where(size > 0, size, 1))
-    return float(stdtrit(freedom, max(ndtr(np.quantile(np.abs(draws).max(axis=1), 0.95)), 0.975)))
+    check_level(level)
+    std_errors = np.linalg.norm(sums, axis=0)
+    standardised = sums / np.where(std_errors > 0, std_errors, 1)
+    errors = np.random.default_rng(seed).standard_normal((BAND_DRAWS, len(sums))) @ standardised
+    gaussian = np.quantile(np.abs(errors).max(axis=1), level)
+    # The draws' noise must not make a band narrower than one estimate's own interval.
+    probability = max(ndtr(gaussian), 0.5 + level / 2)
+    return float(stdtrit(freedom, probability))

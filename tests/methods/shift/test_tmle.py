@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, logit, ndtri
+from scipy.stats import t
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from epimob import Shift, largest_supported, shift_effect, shift_effects
@@ -22,14 +25,14 @@ def effect(data=DATA, shift=Shift(add=-0.4), **options):  # noqa: B008
 
 
 def test_it_equals_a_plain_implementation_on_the_same_folds():
-    folds, x = np.arange(400) % 4, sm.add_constant(DATA[["a", *CONFOUNDERS]]).to_numpy()
-    moved, y = x - [0, 0.4, 0, 0, 0, 0], ((DATA["y"] - DATA["y"].min()) / np.ptp(DATA["y"])).to_numpy()
+    folds = np.arange(400) % 4
+    x = sm.add_constant(DATA[["a", *CONFOUNDERS]]).to_numpy()
+    moved = x - [0, 0.4, 0, 0, 0, 0]
+    y = ((DATA["y"] - DATA["y"].min()) / np.ptp(DATA["y"])).to_numpy()
     q, q_moved, expected, ratio = np.zeros((4, 400))
-    splits, w, scores = (
-        [(folds != k, folds == k) for k in range(4)],
-        np.delete(x, 1, 1),
-        ndtri(DATA["a"].rank() / 401),
-    )
+    splits = [(folds != k, folds == k) for k in range(4)]
+    w = np.delete(x, 1, 1)
+    scores = ndtri(DATA["a"].rank() / 401)
     for train, held in splits:
         regression = sm.OLS(y[train], x[train]).fit()
         q[held], q_moved[held] = (logit(regression.predict(rows[held]).clip(1e-5, 1 - 1e-5)) for rows in (x, moved))
@@ -46,10 +49,8 @@ def test_it_equals_a_plain_implementation_on_the_same_folds():
 
 @pytest.mark.parametrize("design", ["curved", "skewed", "binary"])
 def test_a_small_simulation_is_unbiased_covers_and_survives_a_spoiled_model(design):
-    truth, samples = (
-        DESIGNS[design](np.random.default_rng(0), 400_000).effect(),
-        [DESIGNS[design](np.random.default_rng([1, run]), 1000) for run in range(10)],
-    )
+    truth = DESIGNS[design](np.random.default_rng(0), 400_000).effect()
+    samples = [DESIGNS[design](np.random.default_rng([1, run]), 1000) for run in range(10)]
     effects = [effect(s.frame(), s.shift, learners=["mean", "glm", "gam"], repeats=1) for s in samples]
     assert sum(e.lower < truth < e.upper for e in effects) >= 8
     for variants in (effects, [e.spoiled(outcome=True) for e in effects], [e.spoiled(ratio=True) for e in effects]):
@@ -115,7 +116,8 @@ def test_a_band_is_pointwise_for_identical_weeks_and_sidaks_for_independent_ones
 
 def test_jumps_and_corners_are_found_where_they_are():
     rng = np.random.default_rng(0)
-    x, noise = rng.normal(size=(1000, 3)), rng.normal(size=1000)
+    x = rng.normal(size=(1000, 3))
+    noise = rng.normal(size=1000)
     cuts = {jump.columns[0]: jump.cuts[0] for jump in jumps(x, 3 * (x[:, 1] > 0.4) + noise)}
     assert cuts[1] == pytest.approx(0.4, abs=0.03)
     assert jumps(x[:, :1], np.sin(x[:, 0])) == []
@@ -142,3 +144,44 @@ def test_balancing_moves_blank_ratios_to_the_true_ones_and_leaves_true_ones_alon
 def test_a_shift_far_beyond_the_data_stays_finite_and_marked_after_balancing():
     result = effect(shift=Shift(add=50), learners=["glm", "gam"], repeats=1)
     assert np.isfinite(result.std_error) and not result.support.supported
+
+
+@pytest.mark.parametrize("others", [["glm"], ["gam"]])
+def test_a_scikit_learn_class_called_gam_changes_nothing(others):
+    class gam(LinearRegression):
+        pass
+
+    named = effect(learners=[gam(), *others], repeats=1)
+    plain = effect(learners=[LinearRegression(), *others], repeats=1)
+    pd.testing.assert_frame_equal(named.units, plain.units, check_exact=True)
+    assert len(named.weights) == 2
+
+
+@pytest.mark.parametrize(("ratio_learner", "outcome_learner", "default"), [("gam", "glm", True), ("glm", "gam", False)])
+def test_balancing_follows_the_ratios_library_unless_it_is_set(ratio_learner, outcome_learner, default):
+    options = {"ratio_learners": [ratio_learner], "outcome_learners": [outcome_learner], "repeats": 1}
+    ratios = {balance: effect(balance=balance, **options).units["ratio"] for balance in (None, True, False)}
+    assert ratios[None].equals(ratios[default])
+    assert not ratios[None].equals(ratios[not default])
+
+
+def test_intervals_are_students_at_the_level_asked_for():
+    usual = effect()
+    narrow = effect(level=0.8)
+    expected = t.interval(0.8, 399, usual.estimate, usual.std_error)
+    assert usual.interval(0.8) == pytest.approx(expected)
+    assert (narrow.lower, narrow.upper) == narrow.interval() == usual.interval(0.8)
+    assert narrow.spoiled(ratio=True).level == 0.8
+    assert narrow.summary() == repr(narrow)
+    assert "80% interval" in narrow.summary()
+    with pytest.raises(InputError, match="between 0 and 1"):
+        effect(level=95)
+    with pytest.raises(InputError, match="between 0 and 1"):
+        usual.interval(0)
+
+
+def test_one_shift_and_several_take_the_same_options():
+    def options(function):
+        return [each for each in inspect.signature(function).parameters.values() if each.default is not each.empty]
+
+    assert options(shift_effect) == options(shift_effects)

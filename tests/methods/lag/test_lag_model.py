@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.interpolate import CubicSpline
+from scipy.stats import t
 
 from epimob import fit_lag_model
 from epimob.data.simulated import cumulative_effect
 from epimob.errors import CannotFit, InputError
 from epimob.methods.common.splines import cubic_spline
-from epimob.methods.lag.block_solver import Arrow
+from epimob.methods.lag.block_solver import NormalEquations
 from epimob.studies.mobility_index.designs import DESIGNS
 
 DATA = DESIGNS["independent"].draw(np.random.default_rng(0))
@@ -22,33 +23,33 @@ def fit(data=DATA, **options):
 @given(st.lists(st.integers(-50, 50), min_size=3, max_size=8, unique=True))
 def test_splines_are_scipys_inside_the_knots_and_linear_beyond(knots):
     knots = np.sort(knots).astype(float)
-    basis, inside = cubic_spline(knots, intercept=True), np.linspace(knots[0], knots[-1], 30)
+    basis = cubic_spline(knots, intercept=True)
+    inside = np.linspace(knots[0], knots[-1], 30)
     theirs = CubicSpline(knots, basis.values, bc_type="natural")
     np.testing.assert_allclose(basis(inside), theirs(inside), atol=1e-8)
     for edge, step in [(knots[0], -9.0), (knots[-1], 9.0)]:
         np.testing.assert_allclose(basis(np.array([edge + step]))[0], theirs(edge) + step * theirs(edge, 1), atol=1e-8)
 
 
-def test_the_arrow_solver_equals_a_dense_solve():
+def test_the_block_solver_equals_a_dense_solve():
     rng = np.random.default_rng(0)
-    x, basis, w, z = (
-        rng.normal(size=(4, 20, 3)),
-        rng.normal(size=(20, 2)),
-        rng.random((4, 20)),
-        rng.normal(size=(4, 20)),
-    )
+    x = rng.normal(size=(4, 20, 3))
+    basis = rng.normal(size=(20, 2))
+    w = rng.random((4, 20))
+    z = rng.normal(size=(4, 20))
     dense = np.hstack([x.reshape(80, 3), np.kron(np.eye(4), basis)])
     inverse = np.linalg.inv(dense.T * w.ravel() @ dense + np.eye(11))
-    arrow = Arrow.weigh(x, basis, w, z)
-    ours = arrow.solve(np.ones(3), np.ones(2))
+    equations = NormalEquations.weigh(x, basis, w, z)
+    ours = equations.solve(np.ones(3), np.ones(2))
     np.testing.assert_allclose(np.r_[ours.shared, ours.own.ravel()], inverse @ (dense.T * w.ravel()) @ z.ravel())
     np.testing.assert_allclose(np.r_[np.diag(ours.covariance), ours.own_variances.ravel()], np.diag(inverse))
-    without = Arrow.weigh(x[1:], basis, w[1:], z[1:]).solve(np.ones(3), np.ones(2)).shared
-    np.testing.assert_allclose(arrow.without_each_place(np.ones(3), np.ones(2))[0], without)
+    without = NormalEquations.weigh(x[1:], basis, w[1:], z[1:]).solve(np.ones(3), np.ones(2)).shared
+    np.testing.assert_allclose(equations.without_each_place(np.ones(3), np.ones(2))[0], without)
 
 
 def test_a_known_effect_is_recovered_and_the_lags_sum_to_it():
-    model, values = fit(), np.array([-1.0, 1.0])
+    model = fit()
+    values = np.array([-1.0, 1.0])
     curve = model.cumulative(values)
     assert model.converged and model.scale == pytest.approx(3, rel=0.1)
     assert (abs(curve["log_rr"] - cumulative_effect(values)) < 3 * curve["std_error"]).all()
@@ -56,13 +57,10 @@ def test_a_known_effect_is_recovered_and_the_lags_sum_to_it():
 
 
 def test_serial_correlation_defeats_the_models_intervals_but_not_the_jackknifes():
-    models, truth = (
-        [fit(DESIGNS["shared"].draw(np.random.default_rng(seed))) for seed in range(20)],
-        cumulative_effect(np.ones(1))[0],
-    )
-    wide, naive = (
-        pd.concat(m.cumulative([1]) for m in group) for group in (models, [m.without_jackknife() for m in models])
-    )
+    models = [fit(DESIGNS["shared"].draw(np.random.default_rng(seed))) for seed in range(20)]
+    truth = cumulative_effect(np.ones(1))[0]
+    wide = pd.concat(model.cumulative([1]) for model in models)
+    naive = pd.concat(model.without_jackknife().cumulative([1]) for model in models)
     covered = [((rows["lower"] < truth) & (truth < rows["upper"])).sum() for rows in (wide, naive)]
     assert covered[0] >= 17 and covered[1] <= 14
 
@@ -103,3 +101,19 @@ def test_the_cause_of_a_refusal_is_named():
         fit(DATA.assign(cases=-1))
     with pytest.raises(InputError, match="two rows"):
         fit(pd.concat([DATA, DATA[:1]]))
+
+
+@pytest.mark.parametrize("method", ["cumulative", "by_lag"])
+def test_intervals_are_students_at_the_level_asked_for(method):
+    model = fit(variant="published")
+    ratios = getattr(model, method)([1], level=0.8)
+    margin = t.ppf(0.9, model.n - model.edf) * ratios["std_error"]
+    np.testing.assert_allclose(ratios["upper"], ratios["log_rr"] + margin)
+    with pytest.raises(InputError, match="between 0 and 1"):
+        getattr(model, method)([1], level=95)
+
+
+def test_the_summary_is_what_prints():
+    model = fit()
+    assert model.summary() == repr(model)
+    assert f"{model.n} rows" in model.summary()

@@ -62,3 +62,9 @@ def test_a_zero_baseline_has_a_defined_result():
 def test_a_change_from_baseline_is_not_taken_for_a_level():
     with pytest.raises(InputError, match="adding 100"):
         mobility_index(metrics(0)[0] - 100)
+
+
+def test_the_summary_is_what_prints():
+    result = mobility_index(metrics(0)[0])
+    assert result.summary() == repr(result)
+    assert "time_at_home" in result.summary()

@@ -4,7 +4,7 @@ import pytest
 import statsmodels.api as sm
 
 from epimob import fit_midas
-from epimob.errors import CannotFit
+from epimob.errors import CannotFit, InputError
 
 RNG = np.random.default_rng(0)
 DAILY = pd.Series(RNG.normal(size=3652), pd.date_range("2010-01-01", periods=3652))
@@ -48,12 +48,14 @@ def test_own_lags_and_intervals_are_those_of_least_squares():
     low = slow(DAILY, [1.0], noise=1)
     ours = fit_midas(low, DAILY[:"2019-10-31"], 1, own_lags=1)
     theirs = sm.OLS(low[1:], np.column_stack([np.ones(len(low)), low.shift(), DAILY[low.index]])[1:]).fit()
-    interval = theirs.get_prediction([1, low.iloc[-1], DAILY["2019-10-31"]]).conf_int(obs=True)
-    np.testing.assert_allclose(ours.predict()[["lower", "upper"]], interval)
+    ahead = theirs.get_prediction([1, low.iloc[-1], DAILY["2019-10-31"]])
+    np.testing.assert_allclose(ours.predict()[["lower", "upper"]], ahead.conf_int(obs=True))
+    np.testing.assert_allclose(ours.predict(level=0.8)[["lower", "upper"]], ahead.conf_int(obs=True, alpha=0.2))
 
 
 def test_an_incomplete_month_is_nowcast_from_the_days_at_hand():
-    low, truth = slow(DAILY, np.ones(28), noise=0.1), 1 + DAILY[:"2019-10-31"][-28:].sum()
+    low = slow(DAILY, np.ones(28), noise=0.1)
+    truth = 1 + DAILY[:"2019-10-31"][-28:].sum()
     model = fit_midas(low, DAILY[:"2019-09-30"], 28, "unrestricted")
     rows = pd.concat([model.predict(DAILY[:day]) for day in ("2019-10-10", "2019-10-24", "2019-10-31")])
     assert list(rows.index.astype(str)) == ["2019-10"] * 3
@@ -64,3 +66,15 @@ def test_an_incomplete_month_is_nowcast_from_the_days_at_hand():
 def test_too_few_periods_are_named():
     with pytest.raises(CannotFit, match="21 parameters"):
         fit_midas(slow(DAILY, U)[:10], DAILY, 20, "unrestricted")
+
+
+@pytest.mark.parametrize("level", [0, 1, 95, np.nan])
+def test_a_level_outside_0_to_1_is_refused(level):
+    with pytest.raises(InputError, match="between 0 and 1"):
+        fit_midas(slow(DAILY, U), DAILY, 20).predict(level=level)
+
+
+def test_the_summary_is_what_prints():
+    model = fit_midas(slow(DAILY, U), DAILY, 20)
+    assert model.summary() == repr(model)
+    assert "almon weights" in model.summary()

@@ -1,0 +1,88 @@
+"""From a frame to the complete units that the shift estimator fits, and their folds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from epimob.errors import CannotFit, InputError
+from epimob.methods.common.frames import design_columns, numbers, require
+from epimob.methods.shift.shifts import Policy
+from epimob.methods.shift.standard_errors import FEWEST_UNITS
+
+Folds = int | Sequence[int] | np.ndarray
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The complete units, sorted by content, so that the folds and the estimate ignore the frame's row order.
+
+    `rows` holds each unit's position in the frame, and `index` is the whole frame's. `clusters`
+    alone is in the frame's order.
+    """
+
+    outcome: np.ndarray
+    exposure: np.ndarray
+    confounders: np.ndarray
+    rows: np.ndarray
+    index: pd.Index
+    clusters: np.ndarray | None
+
+    def shifted(self, shift: Policy) -> np.ndarray:
+        """Each unit's shifted exposure. The policy sees the frame's order, so it may hold a value for each row."""
+        frame_order = np.argsort(self.rows)
+        moved = np.asarray(shift(self.exposure[frame_order]), dtype=float)
+        if moved.shape != self.exposure.shape or not np.isfinite(moved).all():
+            raise InputError("The shift must return one finite number for each exposure.")
+        return moved[np.argsort(frame_order)]
+
+    def as_frame(self, columns: dict[str, np.ndarray]) -> pd.DataFrame:
+        """Values for each unit, back in the frame's order and under its labels."""
+        frame_order = np.argsort(self.rows)
+        return pd.DataFrame(columns).iloc[frame_order].set_axis(self.index[self.rows[frame_order]])
+
+    def splits(self, folds: Folds, repeats: int, seed: int) -> np.ndarray:
+        """Each unit's fold, one row a split: `repeats` draws of a count of folds, or the given labels."""
+        units = len(self.rows)
+        if isinstance(folds, int):
+            if not 1 <= folds <= units:
+                raise InputError(f"folds must be between 1 and the {units} units.")
+            rng = np.random.default_rng(seed)
+            return np.array([rng.permutation(units) % folds for _ in range(max(repeats, 1))])
+        if len(folds) != len(self.index):
+            raise InputError(f"folds has {len(folds)} labels for {len(self.index)} rows. Give one label a row.")
+        return np.asarray(folds)[None, self.rows]
+
+
+def complete_units(
+    data: pd.DataFrame, exposure: str, outcome: str, confounders: Sequence[str], cluster: str | None
+) -> Sample:
+    """Check the columns, and keep the rows that have them all."""
+    confounders = [confounders] if isinstance(confounders, str) else list(confounders)
+    variables = [exposure, outcome, *confounders]
+    require(data, [*variables, cluster] if cluster else variables)
+    if len(set(variables)) < len(variables):
+        raise InputError("The exposure, the outcome and each confounder must be different columns.")
+    table = np.column_stack(
+        [numbers(data[outcome], outcome), numbers(data[exposure], exposure), design_columns(data[confounders])]
+    )
+    complete = ~np.isnan(table).any(axis=1)
+    if cluster:
+        complete &= data[cluster].notna().to_numpy()
+    if complete.sum() < FEWEST_UNITS:
+        raise CannotFit(f"An interval needs at least {FEWEST_UNITS} complete units, not {complete.sum()}.")
+    by_content = np.lexsort(table[complete].T[::-1])
+    rows = np.flatnonzero(complete)[by_content]
+    sample = Sample(
+        outcome=table[rows, 0],
+        exposure=table[rows, 1],
+        confounders=table[rows, 2:],
+        rows=rows,
+        index=data.index,
+        clusters=data[cluster].to_numpy()[complete] if cluster else None,
+    )
+    for name, values in [(outcome, sample.outcome), (exposure, sample.exposure)]:
+        if np.ptp(values) == 0:
+            raise CannotFit(f"{name} is the same in every unit.")
+    return sample
