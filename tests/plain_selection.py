@@ -8,7 +8,8 @@ import statsmodels.api as sm
 def plain_sfps_bve(data, target, predictors, max_lag):
     lags = {(name, lag): data[name].shift(lag) for name in predictors for lag in range(1, max_lag + 1)}
     complete = pd.DataFrame(lags).notna().all(axis=1) & data[target].notna()
-    y, lags = (data[target][complete].to_numpy(), {term: values[complete].to_numpy() for term, values in lags.items()})
+    y = data[target][complete].to_numpy()
+    lags = {term: values[complete].to_numpy() for term, values in lags.items()}
 
     def ols(response, terms):
         return sm.OLS(response, np.column_stack([np.ones(len(y)), *(lags[term] for term in terms)])).fit()

@@ -14,16 +14,30 @@ from numba import njit
 # No fastmath: with it, freshly compiled and cached code round differently, and runs stop being identical.
 compiled = njit(cache=True, error_model="numpy")
 
+LARGEST_PARTIAL = 0.99999  # tanh rounds to 1 for large arguments, which would be a unit root
+LARGEST_PRODUCT = 1e100  # Π Fₜ is moved into its logarithm before it can overflow
+NO_UNDERFLOW = 1e-100  # added to a vanishing term, since subnormal numbers are slow
+
+# Levenberg–Marquardt. The damping is relative to the loss.
+MOST_ITERATIONS = 200
+NUDGE = 1e-6  # the step of the forward differences
+FIRST_DAMPING = 1e-2
+LEAST_DAMPING = 1e-9
+MOST_DAMPING = 1e6
+DAMPING_FALL = 5  # after a step that gains
+DAMPING_RISE = 6  # after one that does not
+
 
 @compiled
 def factor(free: np.ndarray) -> np.ndarray:
     """The c of 1 − c₁B − … − cₖBᵏ, by the Durbin–Levinson recursion."""
     c = np.empty(len(free))
     for k in range(len(free)):
-        c[k] = 0.99999 * np.tanh(free[k])
+        c[k] = LARGEST_PARTIAL * np.tanh(free[k])
         for j in range((k + 1) // 2):
             low, high = c[j], c[k - 1 - j]
-            c[j], c[k - 1 - j] = low - c[k] * high, high - c[k] * low
+            c[j] = low - c[k] * high
+            c[k - 1 - j] = high - c[k] * low
     return c
 
 
@@ -32,20 +46,24 @@ def _product(short: np.ndarray, seasonal: np.ndarray, period: int) -> np.ndarray
     """The coefficients, from B⁰, of a factor times a seasonal factor."""
     full = np.zeros(len(short) + period * len(seasonal) + 1)
     for i in range(len(short) + 1):
+        short_term = -short[i - 1] if i else 1.0
         for j in range(len(seasonal) + 1):
-            full[i + period * j] += (-short[i - 1] if i else 1.0) * (-seasonal[j - 1] if j else 1.0)
+            seasonal_term = -seasonal[j - 1] if j else 1.0
+            full[i + period * j] += short_term * seasonal_term
     return full
 
 
 @compiled
 def polynomials(theta: np.ndarray, orders: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The whole AR and MA polynomials."""
-    a, b = orders[0], orders[0] + orders[1]
-    c, d = b + orders[2], b + orders[2] + orders[3]
-    return (
-        _product(factor(theta[:a]), factor(theta[b:c]), orders[4]),
-        _product(factor(theta[a:b]), factor(theta[c:d]), orders[4]),
-    )
+    ar_end = orders[0]
+    ma_end = ar_end + orders[1]
+    seasonal_ar_end = ma_end + orders[2]
+    seasonal_ma_end = seasonal_ar_end + orders[3]
+    period = orders[4]
+    ar = _product(factor(theta[:ar_end]), factor(theta[ma_end:seasonal_ar_end]), period)
+    ma = _product(factor(theta[ar_end:ma_end]), factor(theta[seasonal_ar_end:seasonal_ma_end]), period)
+    return ar, ma
 
 
 @compiled
@@ -85,7 +103,10 @@ def impulse_response(ar: np.ndarray, ma: np.ndarray, count: int) -> np.ndarray:
 
 @compiled
 def _autocovariances(ar: np.ndarray, ma: np.ndarray, count: int) -> np.ndarray:
-    psi, gamma, p = impulse_response(ar, ma, len(ma)), np.zeros(count), len(ar)
+    """The first γₖ for unit innovations, from Σⱼ arⱼ γₖ₋ⱼ = Σⱼ maⱼ ψⱼ₋ₖ."""
+    p = len(ar)
+    psi = impulse_response(ar, ma, len(ma))
+    gamma = np.zeros(count)  # holds the right-hand sides at first
     for k in range(len(ma)):
         for j in range(k, len(ma)):
             gamma[k] += ma[j] * psi[j - k]
@@ -112,27 +133,36 @@ def innovations(w: np.ndarray, ar: np.ndarray, ma: np.ndarray) -> tuple[np.ndarr
     """
     r = max(len(ar) - 1, len(ma))
     gamma = _autocovariances(ar, ma, r + 1)
-    state, gain, change = np.zeros(r + 1), gamma[1:].copy(), np.zeros(r + 1)
+    state = np.zeros(r + 1)
+    gain = gamma[1:].copy()
+    change = np.zeros(r + 1)  # the state's covariance changes by a multiple of this vector's outer product
     for i in range(r):
         change[i] = gain[i]
-    variance, log_determinant, product, result = gamma[0], 0.0, 1.0, np.empty(len(w))
+    variance = gamma[0]
+    log_determinant = 0.0
+    product = 1.0
+    result = np.empty(len(w))
     for t in range(len(w)):
-        error, alpha = w[t] - state[0], change[0]
+        error = w[t] - state[0]
         result[t] = error / np.sqrt(variance)
         product *= variance
-        if product > 1e100:
-            log_determinant, product = log_determinant + np.log(product), 1.0
-        next_state, next_change = 0.0, 0.0
+        if product > LARGEST_PRODUCT:
+            log_determinant += np.log(product)
+            product = 1.0
+        next_state = 0.0
+        next_change = 0.0
         for j in range(1, len(ar)):
             next_state -= ar[j] * state[r - j]
             next_change -= ar[j] * change[r - j]
-        state[r], change[r] = next_state, next_change
-        step, ratio = error / variance, alpha / variance
+        state[r] = next_state
+        change[r] = next_change
+        step = error / variance
+        ratio = change[0] / variance
+        variance -= change[0] * ratio
         for i in range(r):
             state[i] = state[i + 1] + gain[i] * step
-            change[i] = change[i + 1] - gain[i] * ratio + 1e-100  # the constant stops underflow, which is slow
+            change[i] = change[i + 1] - gain[i] * ratio + NO_UNDERFLOW
             gain[i] -= ratio * (change[i] + gain[i] * ratio)
-        variance -= alpha * ratio
     return result, log_determinant + np.log(product), state[:r]
 
 
@@ -140,16 +170,23 @@ def innovations(w: np.ndarray, ar: np.ndarray, ma: np.ndarray) -> tuple[np.ndarr
 def residuals(theta: np.ndarray, orders: np.ndarray, y: np.ndarray, x: np.ndarray, exact: bool) -> np.ndarray:
     """The terms whose sum of squares is minimised. `x` has one row a regressor."""
     w = y.copy()
+    first_slope = len(theta) - len(x)
     for j in range(len(x)):
         for t in range(len(w)):
-            w[t] -= theta[len(theta) - len(x) + j] * x[j, t]
+            w[t] -= theta[first_slope + j] * x[j, t]
     ar, ma = polynomials(theta, orders)
-    if exact:
-        result, log_determinant, _ = innovations(w, ar, ma)
-        scale = np.exp(log_determinant / (2 * len(w)))
-        for t in range(len(w)):
-            result[t] *= scale
-        return result
+    if not exact:
+        return _conditional_residuals(w, ar, ma)
+    result, log_determinant, _ = innovations(w, ar, ma)
+    scale = np.exp(log_determinant / (2 * len(w)))
+    for t in range(len(w)):
+        result[t] *= scale
+    return result
+
+
+@compiled
+def _conditional_residuals(w: np.ndarray, ar: np.ndarray, ma: np.ndarray) -> np.ndarray:
+    """ar(B) w / ma(B), given the first values of `w` and with earlier residuals at zero."""
     result = np.zeros(len(w) - len(ar) + 1)
     for j in range(len(ar)):
         if ar[j] != 0:
@@ -173,27 +210,41 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
 
 
 @compiled
+def _normal_equations(
+    theta: np.ndarray, orders: np.ndarray, y: np.ndarray, x: np.ndarray, exact: bool, current: np.ndarray
+) -> np.ndarray:
+    """The augmented system [J′J, −J′e], where e is `current`, the residuals at `theta`, and J their Jacobian."""
+    count = len(theta)
+    jacobian = np.empty((count, len(current)))
+    for i in range(count):
+        nudged = theta.copy()
+        nudged[i] += NUDGE
+        moved = residuals(nudged, orders, y, x, exact)
+        for t in range(len(current)):
+            jacobian[i, t] = (moved[t] - current[t]) * (1 / NUDGE)
+    normal = np.empty((count, count + 1))
+    for i in range(count):
+        normal[i, count] = -_dot(jacobian[i], current)
+        for j in range(i + 1):
+            normal[i, j] = normal[j, i] = _dot(jacobian[i], jacobian[j])
+    return normal
+
+
+@compiled
 def minimise(
     theta: np.ndarray, orders: np.ndarray, y: np.ndarray, x: np.ndarray, exact: bool, tolerance: float
 ) -> tuple[np.ndarray, float]:
     """The parameters reached from `theta`, and their mean square."""
-    count, damping = len(theta), 1e-2
+    count = len(theta)
     current = residuals(theta, orders, y, x, exact)
-    loss, jacobian = _dot(current, current), np.empty((count, len(current)))
-    for _ in range(200 if count else 0):
-        for i in range(count):
-            nudged = theta.copy()
-            nudged[i] += 1e-6
-            moved = residuals(nudged, orders, y, x, exact)
-            for t in range(len(current)):
-                jacobian[i, t] = (moved[t] - current[t]) * 1e6
-        normal = np.empty((count, count + 1))
-        for i in range(count):
-            normal[i, count] = -_dot(jacobian[i], current)
-            for j in range(i + 1):
-                normal[i, j] = normal[j, i] = _dot(jacobian[i], jacobian[j])
+    loss = _dot(current, current)
+    if count == 0:
+        return theta, loss / len(current)
+    damping = FIRST_DAMPING
+    for _ in range(MOST_ITERATIONS):
+        normal = _normal_equations(theta, orders, y, x, exact, current)
         gained = 0.0
-        while damping < 1e6:
+        while damping < MOST_DAMPING:
             system = normal.copy()
             for i in range(count):
                 system[i, i] += damping * loss
@@ -203,10 +254,13 @@ def minimise(
             trial = residuals(proposal, orders, y, x, exact)
             gained = loss - _dot(trial, trial)
             if gained > 0:
-                theta, current, loss, damping = proposal, trial, loss - gained, max(damping / 5, 1e-9)
+                theta = proposal
+                current = trial
+                loss -= gained
+                damping = max(damping / DAMPING_FALL, LEAST_DAMPING)
                 break
-            damping *= 6
-        if not gained > tolerance * loss:
+            damping *= DAMPING_RISE
+        if not gained > tolerance * loss:  # also stops on NaN
             break
     return theta, loss / len(current)
 
@@ -223,5 +277,6 @@ def roots_beyond(polynomial: np.ndarray, radius: float) -> bool:
             return False
         for j in range(1, k // 2 + 1):
             low, high = c[j], c[k - j]
-            c[j], c[k - j] = (low - last * high) / (1 - last**2), (high - last * low) / (1 - last**2)
+            c[j] = (low - last * high) / (1 - last**2)
+            c[k - j] = (high - last * low) / (1 - last**2)
     return True

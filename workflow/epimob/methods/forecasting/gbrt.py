@@ -15,7 +15,10 @@ from epimob.methods.forecasting.baseline import with_baseline_spread
 from epimob.methods.forecasting.history import LEVELS, History, require_history
 
 OWN_LAGS = 7
+MOBILITY_LAGS = 4
 ROUNDS = 100
+FEWEST_WEEKS_OF_DAILY_DATA = 3
+FEWEST_WEEKS_OF_WEEKLY_DATA = 12
 
 
 @dataclass(frozen=True)
@@ -27,24 +30,43 @@ class Gbrt:
 
 
 def gbrt(history: History, steps: int, levels: Sequence[float] = LEVELS) -> Gbrt:
-    require_history(history, 3 if history.week == 7 else 12, "GBRT")
+    """Fit the trees, then feed each step's prediction back in as the next step's lag."""
+    require_history(history, FEWEST_WEEKS_OF_DAILY_DATA if history.week == 7 else FEWEST_WEEKS_OF_WEEKLY_DATA, "GBRT")
     dates, places = history.values.shape
     rates = np.vstack([history.rates(), np.zeros((steps, places))])
-    known = {"weekend": np.broadcast_to(history.weekend(steps)[:, None], rates.shape)}
-    for name in history.mobility:
-        known |= {
-            f"{name} lag {k}": history.lagged_mobility(name, k, steps) for k in range(history.week, history.week + 4)
-        }
-
-    def rows(t: np.ndarray) -> np.ndarray:
-        columns = [rates[t - lag] for lag in range(1, OWN_LAGS + 1)] + [values[t] for values in known.values()]
-        return np.column_stack([*(column.ravel() for column in columns), np.tile(np.eye(places), (len(t), 1))])
+    known = _known_ahead(history, steps)
 
     past = np.arange(OWN_LAGS, dates)
-    model = xgboost.train({"nthread": 1}, xgboost.QuantileDMatrix(rows(past), rates[past].ravel(), nthread=1), ROUNDS)
+    training = xgboost.QuantileDMatrix(_design(rates, known, past), rates[past].ravel(), nthread=1)
+    model = xgboost.train({"nthread": 1}, training, ROUNDS)
     for t in range(dates, dates + steps):
-        rates[t] = np.maximum(model.inplace_predict(rows(np.array([t]))), 0)
-    names = [*(f"own lag {lag}" for lag in range(1, OWN_LAGS + 1)), *known, *["place"] * places]
-    gains = model.get_score(importance_type="total_gain")
-    shares = pd.Series([gains.get(f"f{j}", 0.0) for j in range(len(names))]).groupby(names, sort=False).sum()
-    return Gbrt(with_baseline_spread(history, rates[dates:] * history.size, levels), shares / (shares.sum() or 1))
+        predicted = model.inplace_predict(_design(rates, known, np.array([t])))
+        rates[t] = np.maximum(predicted, 0)
+    quantiles = with_baseline_spread(history, rates[dates:] * history.size, levels)
+    return Gbrt(quantiles, _importances(model, list(known), places))
+
+
+def _known_ahead(history: History, steps: int) -> dict[str, np.ndarray]:
+    """The columns that need no forecast of the target, from the first date to the last step."""
+    known = {"weekend": history.weekend(steps)}
+    for name in history.mobility:
+        for lag in range(history.week, history.week + MOBILITY_LAGS):
+            known[f"{name} lag {lag}"] = history.lagged_mobility(name, lag, steps)
+    return known
+
+
+def _design(rates: np.ndarray, known: dict[str, np.ndarray], dates: np.ndarray) -> np.ndarray:
+    """One row for each of the dates and each place."""
+    own_lags = [rates[dates - lag].ravel() for lag in range(1, OWN_LAGS + 1)]
+    others = [values[dates].ravel() for values in known.values()]
+    place_indicators = np.tile(np.eye(rates.shape[1]), (len(dates), 1))
+    return np.column_stack([*own_lags, *others, place_indicators])
+
+
+def _importances(model: xgboost.Booster, known: list[str], places: int) -> pd.Series:
+    own_lags = [f"own lag {lag}" for lag in range(1, OWN_LAGS + 1)]
+    names = own_lags + known + ["place"] * places
+    scores = model.get_score(importance_type="total_gain")  # omits the columns that no tree uses
+    by_column = pd.Series([scores.get(f"f{j}", 0.0) for j in range(len(names))])
+    gains = by_column.groupby(names, sort=False).sum()
+    return gains / (gains.sum() or 1)

@@ -1,5 +1,6 @@
 """What a forecasting model may know: the values up to the origin, and nothing after it."""
 
+from calendar import SATURDAY
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,9 @@ from epimob.errors import CannotFit, InputError
 from epimob.methods.common.calendar import step_days
 
 LEVELS = (0.025, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.975)
-STALE_WEEKS = 3
+STALE_WEEKS = 3  # a place silent for so long is not forecast
+FEWEST_VALUES = 3
+PEOPLE_PER_RATE = 100_000
 
 
 @dataclass(frozen=True)
@@ -54,48 +57,63 @@ class History:
     def floor(self) -> np.ndarray:
         """What stands in for zero under a logarithm: half a count, or half the smallest positive value."""
         smallest = self.observed.where(self.observed > 0).min().fillna(1).to_numpy()
-        return np.where((self.observed.fillna(0) % 1 == 0).all(), 1, smallest) / 2
+        is_count = (self.observed.fillna(0) % 1 == 0).all()
+        return np.where(is_count, 1, smallest) / 2
 
     @cached_property
     def size(self) -> np.ndarray:
         """What turns a place's values into rates that places can share."""
-        return np.ones(self.observed.shape[1]) if self.population is None else self.population.to_numpy() / 1e5
+        if self.population is None:
+            return np.ones(self.observed.shape[1])
+        return self.population.to_numpy() / PEOPLE_PER_RATE
 
     def rates(self) -> np.ndarray:
         """Values per 100,000 people, if populations are known, with zeros at the floor."""
         return np.maximum(self.values, self.floor) / self.size
 
     def future(self, steps: int) -> pd.DatetimeIndex:
-        return self.observed.index[-1] + pd.to_timedelta(np.arange(1, steps + 1) * 7 // self.week, unit="D")
+        """The dates of the next steps."""
+        days_ahead = np.arange(1, steps + 1) * 7 // self.week
+        return self.observed.index[-1] + pd.to_timedelta(days_ahead, unit="D")
 
     def weekend(self, steps: int) -> np.ndarray:
-        """1 on Saturdays and Sundays, from the first date to the last step. Weekly data has none."""
-        return (self.observed.index.append(self.future(steps)).day_of_week >= 5) * float(self.week == 7)
+        """Dates and steps × places: 1 on Saturdays and Sundays. Weekly data has none."""
+        dates = self.observed.index.append(self.future(steps))
+        indicator = np.zeros(len(dates))
+        if self.week == 7:
+            indicator[dates.day_of_week >= SATURDAY] = 1
+        return np.broadcast_to(indicator[:, None], (len(dates), self.observed.shape[1]))
 
     def lagged_mobility(self, name: str, lag: int, steps: int = 0) -> np.ndarray:
         """Mobility `lag` rows before each date and step. Where not yet known, its last week repeats."""
         known = self._filled(self.mobility[name])
         rows = np.arange(len(known) + steps) - lag
-        rows = np.where(rows >= len(known), len(known) - self.week + (rows - len(known)) % self.week, rows)
-        return known[np.where(rows < 0, rows % self.week, rows)]
+        in_last_week = len(known) - self.week + (rows - len(known)) % self.week
+        rows = np.where(rows >= len(known), in_last_week, rows)
+        in_first_week = rows % self.week
+        return known[np.where(rows < 0, in_first_week, rows)]
 
     def _filled(self, table: pd.DataFrame) -> np.ndarray:
         if table.isna().any(axis=None):
-            table = table.groupby(np.arange(len(table)) % self.week).ffill().ffill().bfill()
+            weekday = np.arange(len(table)) % self.week
+            from_week_before = table.groupby(weekday).ffill()
+            table = from_week_before.ffill().bfill()
         return table.to_numpy()
 
 
 def lacking(values: pd.DataFrame, origin: pd.Timestamp) -> dict[str, str]:
     """The places that cannot be forecast from the origin, with the reason."""
-    week, known = 7 // step_days(values.index), values.loc[:origin].notna()
-    fewest = max(week, 3)
-    reasons = dict.fromkeys(
-        values.columns[~known.tail(STALE_WEEKS * week).any()], f"No value in the last {STALE_WEEKS} weeks."
-    )
-    return reasons | dict.fromkeys(values.columns[known.sum() < fewest], f"A forecast needs at least {fewest} values.")
+    week = 7 // step_days(values.index)
+    known = values.loc[:origin].notna()
+    fewest = max(week, FEWEST_VALUES)
+    stale = values.columns[~known.tail(STALE_WEEKS * week).any()]
+    short = values.columns[known.sum() < fewest]
+    reasons = dict.fromkeys(stale, f"No value in the last {STALE_WEEKS} weeks.")
+    return reasons | dict.fromkeys(short, f"A forecast needs at least {fewest} values.")
 
 
 def require_history(history: History, weeks: int, model: str) -> None:
+    """Refuse a history of under `weeks` weeks, naming the model."""
     if len(history.observed) < weeks * history.week:
         raise CannotFit(f"{model} needs at least {weeks} weeks of history.")
 
@@ -103,6 +121,7 @@ def require_history(history: History, weeks: int, model: str) -> None:
 def long_form(history: History, quantiles: np.ndarray, levels: tuple[float, ...]) -> pd.DataFrame:
     """A model's array as rows of place, date, quantile and value, never crossing or negative."""
     rows = pd.MultiIndex.from_product([history.observed.columns, history.future(len(quantiles)), levels])
-    values = np.sort(np.maximum(quantiles, 0), axis=2).transpose(1, 0, 2).ravel()
+    ordered = np.sort(np.maximum(quantiles, 0), axis=2)
+    values = ordered.transpose(1, 0, 2).ravel()
     table = rows.to_frame(index=False, name=["place", "date", "quantile"]).assign(value=values)
     return table[np.isfinite(values)].reset_index(drop=True)

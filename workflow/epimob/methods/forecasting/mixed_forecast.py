@@ -11,32 +11,49 @@ from scipy.special import ndtri
 from epimob.methods.forecasting.history import LEVELS, History, require_history
 from epimob.methods.forecasting.mixed_model import MixedModel, fit_mixed
 
-
-def _fixed(history: History, steps: int) -> dict[str, np.ndarray]:
-    """The terms without random effects, from the first date to the last step."""
-    shape = (len(history.values) + steps, history.values.shape[1])
-    terms = {"weekend": np.broadcast_to(history.weekend(steps)[:, None], shape)} if history.week == 7 else {}
-    for name in list(history.mobility)[:1]:
-        terms[f"{name}, a week before"] = np.nan_to_num(history.lagged_mobility(name, history.week, steps))
-    return terms
+RANDOM_TERMS = ["intercept", "lag 1", "lag 2"]
+FEWEST_WEEKS_OF_DAILY_DATA = 2
+FEWEST_WEEKS_OF_WEEKLY_DATA = 10
 
 
 def fit_lme(history: History) -> tuple[MixedModel, list[str]]:
     """The fit, and the names of its terms."""
-    require_history(history, 2 if history.week == 7 else 10, "The mixed model")
-    logs, fixed = np.log(history.rates()), _fixed(history, 0)
-    x = np.stack([np.ones_like(logs[2:]), logs[1:-1], logs[:-2], *(term[2:] for term in fixed.values())], axis=2)
-    return fit_mixed(list(x.transpose(1, 0, 2)), list(logs[2:].T), random=3), ["intercept", "lag 1", "lag 2", *fixed]
+    fewest_weeks = FEWEST_WEEKS_OF_DAILY_DATA if history.week == 7 else FEWEST_WEEKS_OF_WEEKLY_DATA
+    require_history(history, fewest_weeks, "The mixed model")
+    logs = np.log(history.rates())
+    y = logs[2:]
+    random_columns = [np.ones_like(y), logs[1:-1], logs[:-2]]
+    fixed = _fixed_terms(history, 0)
+    fixed_columns = [term[2:] for term in fixed.values()]
+    x = np.stack(random_columns + fixed_columns, axis=2)  # dates × places × terms
+    model = fit_mixed(list(x.transpose(1, 0, 2)), list(y.T), random=len(RANDOM_TERMS))
+    return model, [*RANDOM_TERMS, *fixed]
 
 
 def lme_quantiles(history: History, steps: int, levels: Sequence[float] = LEVELS) -> np.ndarray:
     """Log-normal quantiles from each place's own coefficients and error variance."""
     model, _ = fit_lme(history)
-    beta, logs = model.by_group.T, list(np.log(history.rates())[-2:])
-    known = beta[0] + sum(b * term[-steps:] for b, term in zip(beta[3:], _fixed(history, steps).values(), strict=True))
-    response = [np.zeros_like(beta[0]), np.ones_like(beta[0])]
-    for outside in np.broadcast_to(known, (steps, len(beta[0]))):
-        logs.append(outside + beta[1] * logs[-1] + beta[2] * logs[-2])
-        response.append(beta[1] * response[-1] + beta[2] * response[-2])
-    spread = model.sigma * np.sqrt(np.cumsum(np.square(response[1:-1]), axis=0))
-    return np.exp(np.array(logs[2:])[:, :, None] + spread[:, :, None] * ndtri(levels)) * history.size[:, None]
+    intercept, lag_1, lag_2, *slopes = model.by_group.T
+    fixed = _fixed_terms(history, steps).values()
+    known_part = intercept + sum(slope * term[-steps:] for slope, term in zip(slopes, fixed, strict=True))
+
+    logs = list(np.log(history.rates())[-2:])
+    impulse_response = [np.zeros_like(intercept), np.ones_like(intercept)]
+    for known in np.broadcast_to(known_part, (steps, len(intercept))):
+        logs.append(known + lag_1 * logs[-1] + lag_2 * logs[-2])
+        impulse_response.append(lag_1 * impulse_response[-1] + lag_2 * impulse_response[-2])
+    means = np.array(logs[2:])
+    std_errors = model.sigma * np.sqrt(np.cumsum(np.square(impulse_response[1:-1]), axis=0))
+    log_quantiles = means[:, :, None] + std_errors[:, :, None] * ndtri(levels)
+    return np.exp(log_quantiles) * history.size[:, None]
+
+
+def _fixed_terms(history: History, steps: int) -> dict[str, np.ndarray]:
+    """The terms without random effects, from the first date to the last step."""
+    terms = {}
+    if history.week == 7:
+        terms["weekend"] = history.weekend(steps)
+    if history.mobility:
+        name = next(iter(history.mobility))
+        terms[f"{name}, a week before"] = np.nan_to_num(history.lagged_mobility(name, history.week, steps))
+    return terms

@@ -13,13 +13,18 @@ from numba import njit
 
 compiled = njit(cache=True, error_model="numpy")
 TINY = 1e-10
+NONE = -1  # in place of a column
+WEIGHTS = (0.05, 0.5, 100.0)  # the price of breaking the constraints, in each stage of a descent
+MOST_MOVES = 100  # in one stage
 SLOTS = 16381  # for the hashes of models already met
+HASH_PRIME = 1099511628211  # that of the 64-bit FNV hash
 
 
 @compiled
 def _sweep(a: np.ndarray, chosen: np.ndarray, k: int) -> None:
     """Add column k to the model, or drop it."""
-    pivot, row = a[k, k], a[k].copy()
+    pivot = a[k, k]
+    row = a[k].copy()
     for i in range(len(a)):
         ratio = row[i] / pivot
         for j in range(len(a)):
@@ -32,7 +37,8 @@ def _sweep(a: np.ndarray, chosen: np.ndarray, k: int) -> None:
 
 @compiled
 def _members(chosen: np.ndarray) -> np.ndarray:
-    members, count = np.empty(len(chosen), np.int64), 0
+    members = np.empty(len(chosen), np.int64)
+    count = 0
     for j in range(len(chosen)):
         if chosen[j]:
             members[count] = j
@@ -44,13 +50,18 @@ def _members(chosen: np.ndarray) -> np.ndarray:
 def _judge(
     a: np.ndarray, members: np.ndarray, drop: int, add: int, groups: np.ndarray, needed: np.ndarray, limit: float
 ) -> tuple[float, float]:
-    """1 − R² after dropping and adding a column (−1 for neither), and by how much that breaks the constraints."""
-    y, size = len(a) - 1, len(members) - (drop >= 0) + (add >= 0)
+    """1 − R² after dropping and adding a column (either may be NONE), and by how much that breaks the constraints."""
+    y = len(a) - 1
+    size = len(members) - (drop >= 0) + (add >= 0)
     if size >= len(needed):
         return np.inf, np.inf
     inverse = 1 / a[drop, drop] if drop >= 0 else 0.0
-    drop_y, drop_add = a[drop, y] * inverse, a[drop, add] * inverse
-    error, slope, room, excess = a[y, y] - a[drop, y] * drop_y, 0.0, np.inf, 0.0
+    drop_y = a[drop, y] * inverse
+    drop_add = a[drop, add] * inverse
+    error = a[y, y] - a[drop, y] * drop_y
+    room = np.inf  # the share of the added column that the others do not explain: 1 / VIF
+    slope = 0.0  # the added column's coefficient
+    excess = 0.0
     if add >= 0:
         room = a[add, add] - a[drop, add] * drop_add
         if room < TINY:
@@ -72,22 +83,28 @@ def _judge(
 @compiled
 def forward(correlations: np.ndarray, groups: np.ndarray, needed: np.ndarray, limit: float) -> np.ndarray:
     """Add the most significant column that leaves all significant, then drop the largest VIFs over `limit`."""
-    a, chosen = correlations.copy(), np.zeros(len(groups), np.bool_)
+    a = correlations.copy()
+    chosen = np.zeros(len(groups), np.bool_)
     while a[-1, -1] > TINY:
-        members, best, least = _members(chosen), -1, np.inf
+        members = _members(chosen)
+        best = NONE
+        least = np.inf
         for j in range(len(groups)):
             if not chosen[j]:
-                error, excess = _judge(a, members, -1, j, groups, needed, np.inf)
+                error, excess = _judge(a, members, NONE, j, groups, needed, np.inf)
                 if excess == 0 and error < least:
-                    best, least = j, error
+                    best = j
+                    least = error
         if best < 0:
             break
         _sweep(a, chosen, best)
     while True:
-        worst, largest = -1, limit
+        worst = NONE
+        largest = limit
         for j in _members(chosen):
             if -a[j, j] > largest * (1 + TINY):  # two columns alone tie: the first goes
-                worst, largest = int(j), float(-a[j, j])
+                worst = int(j)
+                largest = float(-a[j, j])
         if worst < 0:
             return chosen
         _sweep(a, chosen, worst)
@@ -99,7 +116,7 @@ def descend(
 ) -> np.ndarray:
     """The best model that meets the constraints, among all those met on descents from `starts`.
 
-    Each row of `starts` lists columns, padded with −1. A descent takes the best add, drop or swap
+    Each row of `starts` lists columns, padded with NONE. A descent takes the best add, drop or swap
     on log(1 − R²) + weight × excess. The weight grows, so it can cross models that break the
     constraints and still end on one that does not.
     """
@@ -107,37 +124,19 @@ def descend(
     least = 1.0
     visited = np.zeros(SLOTS, np.int64)
     for number in range(len(starts)):
-        a, chosen = correlations.copy(), np.zeros(len(groups), np.bool_)
+        a = correlations.copy()
+        chosen = np.zeros(len(groups), np.bool_)
         for j in starts[number]:
-            if j >= 0 and not chosen[j] and _judge(a, _members(chosen), -1, j, groups, needed, limit)[0] < np.inf:
+            if j >= 0 and not chosen[j] and _judge(a, _members(chosen), NONE, j, groups, needed, limit)[0] < np.inf:
                 _sweep(a, chosen, j)
-        for stage in range(number % 3, 3):
-            weight = (0.05, 0.5, 100.0)[stage]
-            merged = False
-            for _ in range(100):
-                members, move, lowest = _members(chosen), (-1, -1), np.inf
-                state = stage + 1
-                for j in members:
-                    state = state * 1099511628211 + j + 1  # a hash, which may overflow
-                merged = visited[state % SLOTS] == state  # an earlier descent went on from here
+        for stage in range(number % len(WEIGHTS), len(WEIGHTS)):
+            merged = False  # with an earlier descent, which went on from here
+            for _ in range(MOST_MOVES):
+                merged = _met_before(visited, chosen, stage)
                 if merged:
                     break
-                visited[state % SLOTS] = state
-                for position in range(-1, len(members)):
-                    drop = members[position] if position >= 0 else -1
-                    for add in range(-1, len(groups)):
-                        if add >= 0 and chosen[add]:
-                            continue
-                        error, excess = _judge(a, members, drop, add, groups, needed, limit)
-                        if excess == 0 and error < least - TINY:
-                            best, least = chosen.copy(), error
-                            for j in (drop, add):
-                                if j >= 0:
-                                    best[j] = not best[j]
-                        score = np.log(max(error, TINY)) + weight * excess
-                        if score < lowest - TINY:
-                            move, lowest = (drop, add), score
-                if move == (-1, -1):
+                move, least = _best_move(a, chosen, groups, needed, limit, WEIGHTS[stage], best, least)
+                if move == (NONE, NONE):
                     break
                 for j in move:
                     if j >= 0:
@@ -145,3 +144,50 @@ def descend(
             if merged:
                 break
     return best
+
+
+@compiled
+def _met_before(visited: np.ndarray, chosen: np.ndarray, stage: int) -> bool:
+    """Whether `visited` holds this model at this stage. From now on it does."""
+    state = stage + 1
+    for j in range(len(chosen)):
+        if chosen[j]:
+            state = state * HASH_PRIME + j + 1  # may overflow
+    met = visited[state % SLOTS] == state
+    visited[state % SLOTS] = state
+    return met
+
+
+@compiled
+def _best_move(
+    a: np.ndarray,
+    chosen: np.ndarray,
+    groups: np.ndarray,
+    needed: np.ndarray,
+    limit: float,
+    weight: float,
+    best: np.ndarray,
+    least: float,
+) -> tuple[tuple[int, int], float]:
+    """The columns to drop and to add, and the least error so far of a model that meets the constraints.
+
+    A neighbour that meets them with an error below `least` is written into `best`.
+    """
+    members = _members(chosen)
+    move = (NONE, NONE)
+    lowest = np.inf
+    for position in range(NONE, len(members)):
+        drop = members[position] if position >= 0 else NONE
+        for add in range(NONE, len(groups)):
+            if add >= 0 and chosen[add]:
+                continue
+            error, excess = _judge(a, members, drop, add, groups, needed, limit)
+            if excess == 0 and error < least - TINY:
+                least = error
+                for j in range(len(best)):
+                    best[j] = j == add or (chosen[j] and j != drop)
+            score = np.log(max(error, TINY)) + weight * excess
+            if score < lowest - TINY:
+                move = (drop, add)
+                lowest = score
+    return move, least
