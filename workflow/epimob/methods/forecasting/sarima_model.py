@@ -9,9 +9,9 @@ from scipy.signal import lfilter, lfiltic
 from scipy.special import ndtri
 
 from epimob.errors import InputError
+from epimob.methods.common.confidence_level import check_level
 from epimob.methods.common.frames import numbers
 from epimob.methods.forecasting import arma_likelihood as arma
-from epimob.methods.lag.confidence_level import check_level
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
+from epimob.methods.common.confidence_level import check_level
 from epimob.methods.common.splines import CubicSpline
-from epimob.methods.lag.confidence_level import check_level
 from epimob.methods.lag.jackknife import BLOCK_DAYS, FEWEST_BLOCKS
 
 TINY = 1e-300  # gives two identical models a t of zero

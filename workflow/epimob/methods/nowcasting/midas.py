@@ -16,7 +16,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from epimob.errors import CannotFit, InputError
-from epimob.methods.lag.confidence_level import check_level
+from epimob.methods.common.confidence_level import check_level
 from epimob.methods.nowcasting.midas_design import Specification, Weights, fast_series, slow_series
 from epimob.methods.nowcasting.midas_fit import NO_SHAPE, TINY, Estimates, aic, estimate
 

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from epimob.errors import CannotFit
-from epimob.methods.lag.confidence_level import check_level
+from epimob.methods.common.confidence_level import check_level
 from epimob.methods.nowcasting.pooled_model import Panel, Posterior, Variances, estimate_variances
 
 MOST_PERIODS = 48

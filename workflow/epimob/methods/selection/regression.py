@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from epimob.methods.lag.confidence_level import check_level
+from epimob.methods.common.confidence_level import check_level
 from epimob.methods.selection.candidates import Candidates
 
 NOT_ZERO = 1e-300  # keeps a divisor above zero

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit, logit, stdtrit
 
-from epimob.methods.lag.confidence_level import check_level
+from epimob.methods.common.confidence_level import check_level
 from epimob.methods.shift.standard_errors import cluster_sums
 from epimob.methods.shift.super_learner import EDGE
 from epimob.methods.shift.support import Support

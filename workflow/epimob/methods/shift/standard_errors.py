@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import ndtr, stdtrit
 
 from epimob.errors import CannotFit
-from epimob.methods.lag.confidence_level import check_level
+from epimob.methods.common.confidence_level import check_level
 
 FEWEST_UNITS = 50
 FEWEST_CLUSTERS = 5

@@ -23,7 +23,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit, ndtri
 
-from epimob.methods.lag.confidence_level import check_level
+from epimob.methods.common.confidence_level import check_level
 from epimob.methods.shift.effect import ShiftEffect, largest_supported, unit_scaled
 from epimob.methods.shift.learners import LIBRARY, Task, library
 from epimob.methods.shift.ratio_balancing import balanced
