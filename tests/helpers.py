@@ -10,6 +10,8 @@ import yaml
 from epimob.data.store import Data
 from epimob.data.user.places import read_places
 from epimob.data.user.series import read_series
+from epimob.pipeline import steps
+from epimob.pipeline.registry import studies
 from epimob.settings.inputs import PlacesFile, SeriesFile
 
 ROOT = Path(__file__).parents[1]
@@ -64,15 +66,13 @@ def data_from(folder, *series, places=None):
     return Data(folders)
 
 
-def run_study(study, settings, data):
-    """A study's plan, jobs and tables in this process."""
-    from epimob.pipeline.job import study_module, study_settings
-    from epimob.pipeline.run import EXTRA_KINDS
-
-    plan, parts = study_module(study, "plan").plan(study_settings(study, settings), data), {}
-    for job in plan.jobs:
-        if job.kind not in EXTRA_KINDS:
-            for name, table in study_module(study, job.kind).fit(job.settings, data, job.unit, 0).items():
-                parts.setdefault(name, []).append(table)
-    joined = {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
-    return study_module(study, "tables").tables(plan.settings, data, joined)
+def run_study(name, settings, data, extra=None):
+    """A study's plan, jobs and tables in this process: those of its own target, or of an extra one."""
+    study = studies()[name]
+    settings = study.settings.model_validate(settings)
+    plan = steps.plan(study, settings, data)
+    kinds = [extra] if extra else [job.kind for job in study.jobs]
+    jobs = [steps.fit(study, kind, job, data, 0) for kind in kinds for job in plan["jobs"].get(kind, {}).values()]
+    if extra:
+        return steps.gather_extra(study, study.extra(extra), settings, jobs)
+    return steps.gather(study, plan, data, jobs, with_paper=False)

@@ -8,17 +8,18 @@ from helpers import ROOT
 import epimob
 from epimob.errors import InputError
 from epimob.paths import PACKAGE
+from epimob.pipeline.config import validated
 from epimob.pipeline.fingerprint import closure
-from epimob.settings.reference import reference
-from epimob.settings.run import STUDIES, validated
+from epimob.pipeline.registry import studies
+from epimob.report.reference import references
 
 MAY_IMPORT = {
     "methods": {"errors"},
-    "settings": {"errors", "data"},
+    "settings": {"errors"},
     "data": {"errors", "files", "paths", "settings", "methods"},
-    "studies": {"errors", "settings", "methods", "data"},
-    "report": {"files", "data"},
     "pipeline": {"errors", "files", "paths", "settings", "data"},
+    "report": {"files", "paths", "settings", "data", "pipeline"},
+    "studies": {"errors", "files", "settings", "methods", "data", "pipeline", "report"},
 }
 
 
@@ -39,14 +40,17 @@ def test_imports_point_one_way(layer):
     assert not any(name.startswith("snakemake") for name in names)
 
 
-@pytest.mark.parametrize("study", STUDIES)
-def test_no_study_depends_on_anothers_code_or_on_figures(study):
-    files = closure(*(f"studies.{study}.{path.stem}" for path in (PACKAGE / "studies" / study).glob("[a-z]*.py")))
-    assert {path.parent.name for path in files} & {*STUDIES, "report", "figures"} == {study}
+@pytest.mark.parametrize("study", studies().values(), ids=studies())
+def test_no_job_depends_on_another_studys_code_or_on_figures(study):
+    files = closure(study.plan, study.gather, *study.prepare, *(job.fit for job in study.kinds.values()))
+    folders = {folder for path in files for folder in path.relative_to(PACKAGE).parent.parts[:2]}
+    assert folders & {*studies(), "report"} == {study.name}
 
 
 def test_importing_the_package_or_parsing_the_workflow_loads_no_numerical_library():
-    code = "import sys, epimob, epimob.pipeline.guards, epimob.report.contents; print('numpy' in sys.modules)"
+    code = (
+        "import sys, epimob.pipeline.guards, epimob.pipeline.registry as r; r.studies(); print('numpy' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "False\n"
 
 
@@ -56,8 +60,9 @@ def test_every_public_name_is_a_documented_function_that_no_submodule_shadows():
         assert not list(PACKAGE.glob(name)) + list(PACKAGE.glob(f"{name}.py"))
 
 
-def test_the_config_reference_is_generated_from_the_models():
-    assert (ROOT / "config" / "README.md").read_text(encoding="utf-8") == reference()
+@pytest.mark.parametrize("path", references())
+def test_the_references_are_generated_from_the_declarations(path):
+    assert (ROOT / path).read_text(encoding="utf-8") == references()[path], "run `make docs`"
 
 
 @pytest.mark.parametrize(

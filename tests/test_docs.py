@@ -9,7 +9,7 @@ import yaml
 from helpers import ROOT, Project
 
 from epimob.cli import main
-from epimob.settings.run import validated
+from epimob.pipeline.config import validated
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 OWN_DATA = ROOT / "docs/own-data.md"

@@ -26,6 +26,7 @@ groups:
   mobility_index_region: small
   mobility_index_sensitivity: small
   nowcast_country: small
+  nowcast_current: small
   nowcast_period: small
   mobility_index_batch: large
   policy_week: large
@@ -34,8 +35,13 @@ groups:
   mobility_index_tables: results
   nowcast_tables: results
   policy_tables: results
-  figures: results
-  animation: results
+  drivers_figures: results
+  forecast_figures: results
+  mobility_index_figures: results
+  nowcast_figures: results
+  policy_figures: results
+  forecast_submission: results
+  mobility_index_animation: results
 group-components:
   clean: 12
   small: 24

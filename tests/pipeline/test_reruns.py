@@ -25,7 +25,8 @@ def rerun(project):
 
 
 def after(study, *jobs):
-    return {f"{study}/{name}" for name in (*jobs, *["record"] * ("plan" in jobs), "tables", "figures")}
+    following = ("record", "tables", "figures") if "plan" in jobs else ("tables", "figures")
+    return {f"{study}/{name}" for name in (*jobs, *following)}
 
 
 def edit(project, path):
@@ -58,7 +59,7 @@ def test_a_changed_estimator_reruns_the_jobs_that_import_it(project):
 
 
 def test_a_figure_edit_refits_nothing(project):
-    edit(project, "report/figures/drivers.py")
+    edit(project, "studies/drivers/figures.py")
     assert rerun(project) == {"drivers/figures"}
 
 

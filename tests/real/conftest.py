@@ -2,10 +2,10 @@ import contextlib
 
 import pytest
 
-from epimob.data.cleaning import read_dataset
 from epimob.data.download import fetch
 from epimob.data.sources import sources
 from epimob.data.store import Data
+from epimob.pipeline.datasets import read_dataset
 
 
 @pytest.fixture(scope="session")

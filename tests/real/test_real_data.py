@@ -17,10 +17,11 @@ from epimob.data.store import Data
 from epimob.data.user.series import read_series
 from epimob.methods.forecasting.mixed_model import fit_mixed
 from epimob.methods.lag.lag_model import VARIANTS
+from epimob.pipeline.config import validated
 from epimob.settings.inputs import SeriesFile
-from epimob.settings.run import validated
-from epimob.studies.mobility_index import authors
-from epimob.studies.mobility_index.batch import SAFEGRAPH
+from epimob.studies.forecast.submission import model_output
+from epimob.studies.mobility_index.paper import stored_models
+from epimob.studies.mobility_index.paper.safegraph import METRICS
 from epimob.studies.policy.sample import eligible
 
 pytestmark = pytest.mark.mirror
@@ -66,9 +67,9 @@ def test_houstons_correlations_are_table_a1s(real):
 def test_the_index_is_the_authors_up_to_sign_in_all_341_counties(real):
     data = real("her_metrics")
     places = data.places_with("stored_score")
-    tables = {name: data.wide(name, places) for name in [*SAFEGRAPH, "stored_score"]}
+    tables = {name: data.wide(name, places) for name in [*METRICS, "stored_score"]}
     for place in places:
-        ours = epimob.mobility_index(pd.DataFrame({name: tables[name][place] for name in SAFEGRAPH}), changes=True)
+        ours = epimob.mobility_index(pd.DataFrame({name: tables[name][place] for name in METRICS}), changes=True)
         assert abs(ours.index.corr(tables["stored_score"][place])) == pytest.approx(1, abs=1e-9)
         assert ours.correlations.sum() > 0
     assert len(places) == 341
@@ -86,7 +87,7 @@ def test_the_mended_mobility_dips_on_the_weekend(real):
 )
 def test_the_lag_model_agrees_with_mgcv(real, r):
     mends = ("sign",) if r.sign == "oriented" else ()
-    model = authors.panel(real("her_models"), r.region, r.exposure, 21, mends).fit(VARIANTS["published"])
+    model = stored_models.panel(real("her_models"), r.region, r.exposure, 21, mends).fit(VARIANTS["published"])
     assert model.n == r.n and model.deviance == pytest.approx(r.deviance, rel=0.002)
     assert (model.edf, model.scale) == pytest.approx((r.edf, r.scale), rel=0.02)
     for name, method in [("cumulative", model.cumulative), ("lags", model.by_lag)]:
@@ -210,7 +211,8 @@ def test_other_states_and_dates_need_only_a_config(real):
 
 def test_the_flu_hubs_model_output_satisfies_its_tasks(real, files):
     config = yaml.safe_load((ROOT / "config/flu_metrocast.yaml").read_bytes())["forecast"]
-    rows = run_study("forecast", config | {"rounds": config["rounds"][:1]}, real("flu_metrocast"))["_model_output"]
+    tables = run_study("forecast", config | {"rounds": config["rounds"][:1]}, real("flu_metrocast"))
+    rows = model_output(tables["submitted"], pd.Timestamp(config["rounds"][0]))
     tasks = json.loads(next(path for path in files("flu_metrocast") if path.name == "tasks.json").read_bytes())
     covered = 0
     for task in tasks["rounds"][1]["model_tasks"]:

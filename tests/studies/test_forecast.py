@@ -10,6 +10,7 @@ from epimob.data.simulated import world
 from epimob.data.store import Data
 from epimob.errors import InputError
 from epimob.settings.inputs import Simulate
+from epimob.studies.forecast.submission import model_output
 
 WORLD = world(Simulate())
 CITIES = WORLD["cities"][["place", "date", "cases", "walking"]]
@@ -42,7 +43,7 @@ def test_a_city_that_cannot_be_fitted_gets_a_reason_and_stops_no_other(tmp_path)
 
 def test_without_a_window_it_forecasts_from_the_last_date(tmp_path):
     tables = run(tmp_path, target="cases", windows=[])
-    assert set(tables["forecasts"]["origin"]) == {CITIES["date"].max()} and "scores" not in tables
+    assert set(tables["forecasts"]["origin"]) == {CITIES["date"].max()} and tables["scores"].empty
     assert tables["forecasts"].groupby("model")["date"].nunique().to_dict() == {"baseline": 28, "default": 28}
 
 
@@ -53,7 +54,7 @@ def test_every_model_runs_on_weekly_data(tmp_path):
         .reset_index()
     )
     tables = run(tmp_path, weekly[weekly["date"] < "2021-07-04"], **ALL, horizons=[14], future=False)
-    assert "failures" not in tables and tables["summary"].query("window == 'all'")["n"].tolist() == [12] * 11
+    assert tables["failures"].empty and tables["summary"].query("window == 'all'")["n"].tolist() == [12] * 11
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,8 @@ def test_a_hubs_model_output_satisfies_its_tasks(tmp_path):
         for code in ("01", "02", "03")
     ).to_csv(tmp_path / "t.csv", index=False)
     read_hub(tmp_path / "tasks.json", tmp_path / "t.csv", []).write(tmp_path / "hub")
-    rows = run_study("forecast", {"target": "observation", "windows": []}, Data([tmp_path / "hub"]))["_model_output"]
-    assert set(rows) == {"file", *ids, "output_type", "output_type_id", "value"} and len(rows) == 2 * 3 * 3
+    tables = run_study("forecast", {"target": "observation", "windows": []}, Data([tmp_path / "hub"]))
+    rows = model_output(tables["submitted"], pd.Timestamp("2021-07-03"))
+    assert set(rows) == {*ids, "output_type", "output_type_id", "value"} and len(rows) == 2 * 3 * 3
     assert set(rows["location"]) == {"01", "02"} and set(rows["output_type_id"]) == {0.01, 0.5, 0.99}
     assert (rows["value"] % 1 == 0).all() and rows["value"].between(0, 60).all()

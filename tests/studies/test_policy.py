@@ -4,8 +4,6 @@ from helpers import data_from, run_study
 from epimob.data.simulated import world
 from epimob.errors import InputError
 from epimob.settings.inputs import Simulate
-from epimob.settings.policy import Policy
-from epimob.studies.policy import sensitivity
 
 WORLD = world(Simulate(weeks=3))
 BASE = {
@@ -48,12 +46,12 @@ def test_the_papers_rule_picks_the_largest_supported_shift_and_a_missing_exposur
 
 def test_sensitivity_analyses_replace_only_what_they_name(data):
     analyses = {"sooner": {"lead": 1, "previous": None}, "screened": {"screen": 1}}
-    settings = Policy.model_validate(BASE | {"adjusted": [True], "candidates": ["noise"], "sensitivity": analyses})
-    rows = sensitivity.fit(Policy.model_validate_json(settings.model_dump_json()), data, "2021-01-10", 0)[
-        "sensitivity"
-    ].set_index("analysis")
-    assert rows["confounders"].to_dict() == {"sooner": "crowding, income", "screened": "income, the outcome before"}
+    settings = BASE | {"adjusted": [True], "candidates": ["noise"], "sensitivity": analyses, "end": "2021-01-10"}
+    rows = run_study("policy", settings, data, "sensitivity")["sensitivity"].set_index("analysis")
     assert abs(rows["estimate"]["sooner"]) < 3
+    compared = settings | {"comparisons": analyses}
+    rows = run_study("policy", compared, data)["comparisons"].set_index("analysis")
+    assert rows["confounders"].to_dict() == {"sooner": "crowding, income", "screened": "income, the outcome before"}
 
 
 @pytest.mark.parametrize(

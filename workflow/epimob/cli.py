@@ -57,7 +57,7 @@ def check(config: Path) -> None:
 
     from epimob.data.user.places import read_places
     from epimob.data.user.series import read_series
-    from epimob.settings.run import validated
+    from epimob.pipeline.config import validated
 
     settings = validated(yaml.safe_load(config.read_bytes()) or {})
     for spec in settings.series:

@@ -3,18 +3,18 @@
 import json
 import os
 
-from epimob.data.sources import DATASETS, sources
+from epimob.data.sources import sources
 from epimob.pipeline.fingerprint import code
-from epimob.pipeline.run import SIMULATED_TABLES
-from epimob.report.contents import CAPTIONS
+from epimob.pipeline.registry import datasets
+from epimob.pipeline.run import SIMULATED_TABLES, STEPS
 
-RESULTS, WORK, LOGS = RUN.results, RUN.work, f"{RUN.work}/logs"
-STUDIES = list(RUN.config.studies)
+RESULTS = RUN.results
+WORK = RUN.work
+LOGS = f"{WORK}/logs"
+STUDIES = RUN.studies
 ENVIRONMENT = str(PROJECT / "envs" / "epimob.yaml")
-ANIMATION = f"{RESULTS}/mobility_index/animation.gif"
 SIMULATED = bool(RUN.config.simulated or RUN.config.simulate)
-CHECKS = ["truth"] * bool(RUN.config.simulate) + ["projections", "claims"] * RUN.config.claims
-TABLE_FILES = {}  # each study's result tables, as its rule declares them
+PREPARED = {}  # by study, the further clean datasets that its own rules make
 
 
 def memory(megabytes):
@@ -32,40 +32,34 @@ def stamps(*paths):
     return [os.stat(path).st_mtime_ns for path in paths if "{" in path]
 
 
+def constant(value):
+    """A parameter that may hold braces, which Snakemake would otherwise take for wildcards."""
+    return lambda wildcards: value
+
+
 def plan_of(study):
-    return lambda wildcards: checkpoints.plan.get(study=study).output.plan
+    return lambda wildcards: checkpoints.plan.get(study=study.name).output.plan
 
 
-def jobs_of(study, *kinds):
+def jobs_of(study, extra=None):
     def planned_jobs(wildcards):
         plan_of(study)(wildcards)
-        return RUN.job_files(study, kinds)
+        return study.job_files(extra)
 
     return planned_jobs
 
 
-def job(wildcards):
-    """A job's unit and settings. The plan is not its input, so a new plan reruns only the jobs that differ."""
-    return json.dumps(RUN.planned(wildcards.study)["jobs"][wildcards.kind][wildcards.unit])
+def job_arguments(wildcards):
+    """The plan is not a job's input, so a new plan reruns only the jobs whose arguments differ."""
+    return json.dumps(STUDIES[wildcards.study].planned()["jobs"][wildcards.kind][wildcards.unit])
 
 
 def job_code(wildcards):
-    return code(f"studies.{wildcards.study}.{wildcards.kind}")
+    return code(STUDIES[wildcards.study].declared.kinds[wildcards.kind].fit)
 
 
 def study_data(wildcards):
-    return RUN.clean(wildcards.study)
-
-
-def study_settings(wildcards):
-    return RUN.study(wildcards.study).model_dump_json()
-
-
-def csv_files(study, *names, **optional):
-    """A study's result tables. Each keyword names tables that it has only if the value is true."""
-    wanted = [*names, *(name for name, present in optional.items() if present), "failures", "cleaning", "coverage"]
-    TABLE_FILES[study] = [f"{RESULTS}/{study}/{name}.csv" for name in wanted]
-    return TABLE_FILES[study]
+    return STUDIES[wildcards.study].clean
 
 
 def after_plans(studies, then):
@@ -74,7 +68,7 @@ def after_plans(studies, then):
     def checked(wildcards):
         for study in studies:
             plan_of(study)(wildcards)
-        return [*(f"{RESULTS}/{study}/run.yaml" for study in studies), *then(wildcards)]
+        return [*(f"{study.results}/run.yaml" for study in studies), *then()]
 
     return [*map(plan_of, studies), checked]
 
@@ -82,49 +76,76 @@ def after_plans(studies, then):
 def with_intermediates(studies, page):
     """Tracked results look up to date in a fresh clone. Asking for what lies behind them recomputes them."""
 
-    def wanted(wildcards):
-        return [file for study in studies for file in (*RUN.job_files(study), bundle(study))] + [page]
+    def wanted():
+        files = [page]
+        for study in studies:
+            files += [*study.job_files(), study.bundle, *study.export_files()]
+        return files
 
     return after_plans(studies, wanted)
 
 
 def everything():
-    return with_intermediates(STUDIES, f"{RESULTS}/report.html")
+    return with_intermediates(STUDIES.values(), f"{RESULTS}/report.html")
 
 
-def one_study(study):
-    return with_intermediates([study], f"{RESULTS}/{study}/report.html")
+def one_study(name):
+    return with_intermediates([STUDIES[name]], f"{RESULTS}/{name}/report.html")
 
 
-def extra_target(kind):
+def extra_target(name):
     """The sensitivity or simulation tables, of the studies that plan such jobs."""
-    studies = [study for study in STUDIES if study in ("mobility_index", "policy")]
+    extras = [(study, extra) for study in STUDIES.values() for extra in study.extras if extra.name == name]
 
-    def wanted(wildcards):
-        jobs = {study: RUN.job_files(study, (kind,)) for study in studies}
-        return [file for study in studies if jobs[study] for file in (*jobs[study], f"{RESULTS}/{study}/{kind}.csv")]
+    def wanted():
+        files = []
+        for study, extra in extras:
+            if jobs := study.job_files(extra):
+                files += [*jobs, *study.table_files(extra)]
+        return files
 
-    return after_plans(studies, wanted)
-
-
-def extra_jobs(kind):
-    return lambda wildcards: jobs_of(wildcards.study, kind)(wildcards)
-
-
-def bundle(study):
-    return f"{WORK}/{study}/tables.zip"
+    return after_plans([study for study, _ in extras], wanted)
 
 
-def page_inputs(studies, *checks):
+def figure_output(study, figure):
+    """The figure's file, with its entry in Snakemake's own report."""
+    labels = {"figure": figure.name, "caption": figure.caption}
+    return report(study.figure_file(figure), caption="../captions/figure.rst", category=study.name, labels=labels)
+
+
+def page_inputs(studies, run_tables=()):
     return {
-        "bundles": [bundle(study) for study in studies],
-        "figures": [f"{RESULTS}/{study}/figures" for study in studies],
-        "animation": [ANIMATION] * ("mobility_index" in studies and "county_shapes" in INDEX.sources),
-        "provenance": [f"{RESULTS}/{study}/provenance.json" for study in studies],
-        "tables": [file for study in studies for file in TABLE_FILES[study]],
-        "checks": [f"{RESULTS}/{name}.csv" for name in checks],
+        "bundles": [study.bundle for study in studies],
+        "drawn": [f"{study.work}/figures.json" for study in studies],
+        "figures": [study.figure_file(figure) for study in studies for figure in study.figures],
+        "provenance": [f"{study.results}/provenance.json" for study in studies],
+        "tables": [file for study in studies for file in study.table_files()],
+        "run_tables": RUN.table_files(run_tables),
     }
 
 
+def page_code(studies):
+    """A hash of the page's code, its templates, and the words that the studies give it."""
+    names = ["epimob.report.page", "report/templates/page.html", "report/templates/summary.md"]
+    words = []
+    for study in studies:
+        names += study.declared.findings
+        words.append(study.declared.title)
+        words += [figure.caption for figure in study.figures]
+        words += [table.title for table in study.declared.tables if table.on_page]
+    return [code(*names), *words]
+
+
 def provenance(studies):
-    return {study: RUN.provenance(study) for study in studies}
+    return {study.name: study.provenance() for study in studies}
+
+
+def claims_code():
+    papers = [study.declared.paper for study in STUDIES.values() if study.declared.paper]
+    summaries = [function for paper in papers for _, function in paper.summaries]
+    return code("epimob.report.run_tables", *(paper.claims for paper in papers), *summaries)
+
+
+def truth_code():
+    functions = [study.declared.truth for study in STUDIES.values() if study.declared.truth]
+    return code("epimob.report.run_tables", *functions)

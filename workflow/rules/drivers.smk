@@ -2,8 +2,6 @@
 #
 # Consumes the study's clean datasets and plan. Produces results/<run>/drivers/.
 
-DRIVERS_EVIDENCE = any(model.evidence and model.holdout for model in RUN.config.drivers.models)
-
 
 rule drivers:
     input:
@@ -29,37 +27,3 @@ use rule fit as drivers_validation with:
     resources:
         mem_mb=memory(400),
         runtime=5,
-
-
-rule drivers_tables:
-    input:
-        jobs=jobs_of("drivers"),
-        plan=RUN.plan_file("drivers"),
-        clean=RUN.clean("drivers"),
-    output:
-        tables=csv_files(
-            "drivers",
-            "coefficients",
-            "scores",
-            "correlations",
-            "predictions",
-            stability=DRIVERS_EVIDENCE,
-            rolling_origin=DRIVERS_EVIDENCE,
-            validation=DRIVERS_EVIDENCE,
-        ),
-        provenance=f"{RESULTS}/drivers/provenance.json",
-        bundle=f"{WORK}/drivers/tables.zip",
-    log:
-        f"{LOGS}/drivers/tables.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(400),
-        runtime=10,
-    params:
-        study="drivers",
-        made_with=RUN.provenance("drivers"),
-        code=code("pipeline.results"),
-    script:
-        "../scripts/tables.py"

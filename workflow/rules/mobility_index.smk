@@ -2,15 +2,18 @@
 #
 # Consumes the study's clean datasets and plan. Produces results/<run>/mobility_index/.
 
-INDEX = RUN.config.mobility_index
+from epimob.studies.mobility_index.jobs import IndexJob
+
+INDEX = STUDIES["mobility_index"]
 
 
 scattergather:
-    index=INDEX.batches,
+    index=INDEX.settings.batches,
 
 
 INDEX_BATCH = f"{WORK}/mobility_index/index/{{scatteritem}}"
-INDEX_DATA = [*RUN.clean("mobility_index"), *gather.index(INDEX_BATCH)]
+PREPARED["mobility_index"] = gather.index(INDEX_BATCH)
+INDEX_DATA = [*INDEX.clean, *PREPARED["mobility_index"]]
 
 
 rule mobility_index:
@@ -22,7 +25,7 @@ rule mobility_index:
 # The indices of one batch of places, as a further clean dataset.
 rule mobility_index_batch:
     input:
-        clean=RUN.clean("mobility_index"),
+        clean=INDEX.clean,
     output:
         clean=directory(INDEX_BATCH),
     log:
@@ -34,10 +37,8 @@ rule mobility_index_batch:
         mem_mb=memory(800),
         runtime=10,
     params:
-        settings=lambda wildcards: INDEX.model_dump_json(
-            include={"outcome", "metrics", "single", "start", "end", "authors"}
-        ),
-        code=code("studies.mobility_index.batch"),
+        arguments=constant(IndexJob.taken_from(INDEX.settings).model_dump_json()),
+        code=code(*INDEX.declared.prepare),
     script:
         "../scripts/index.py"
 
@@ -86,40 +87,3 @@ use rule fit as mobility_index_simulation with:
     resources:
         mem_mb=memory(400),
         runtime=20,
-
-
-rule mobility_index_tables:
-    input:
-        jobs=jobs_of("mobility_index"),
-        plan=RUN.plan_file("mobility_index"),
-        clean=INDEX_DATA,
-    output:
-        tables=csv_files(
-            "mobility_index",
-            "fits",
-            "cumulative",
-            "lags",
-            "index",
-            "indices",
-            "loadings",
-            "variance_explained",
-            placebo="corrected" in INDEX.variants,
-            comparison=INDEX.single or INDEX.authors,
-            mends=INDEX.authors,
-        ),
-        provenance=f"{RESULTS}/mobility_index/provenance.json",
-        bundle=f"{WORK}/mobility_index/tables.zip",
-    log:
-        f"{LOGS}/mobility_index/tables.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(800),
-        runtime=10,
-    params:
-        study="mobility_index",
-        made_with=RUN.provenance("mobility_index"),
-        code=code("pipeline.results"),
-    script:
-        "../scripts/tables.py"

@@ -2,9 +2,6 @@
 #
 # Consumes the study's clean datasets and plan. Produces results/<run>/nowcast/.
 
-NOWCAST_PAPER = RUN.config.nowcast.published
-NOWCAST_WEATHER = NOWCAST_PAPER and NOWCAST_PAPER.weather
-
 
 rule nowcast:
     input:
@@ -22,7 +19,17 @@ use rule fit as nowcast_country with:
         runtime=5,
 
 
-# The pooled nowcast of one month or quarter.
+# The pooled nowcast of the periods that are not published yet.
+use rule fit as nowcast_current with:
+    wildcard_constraints:
+        study="nowcast",
+        kind="current",
+    resources:
+        mem_mb=memory(400),
+        runtime=5,
+
+
+# The pooled nowcast of one past month or quarter.
 use rule fit as nowcast_period with:
     wildcard_constraints:
         study="nowcast",
@@ -30,36 +37,3 @@ use rule fit as nowcast_period with:
     resources:
         mem_mb=memory(400),
         runtime=5,
-
-
-rule nowcast_tables:
-    input:
-        jobs=jobs_of("nowcast"),
-        plan=RUN.plan_file("nowcast"),
-        clean=RUN.clean("nowcast"),
-    output:
-        tables=csv_files(
-            "nowcast",
-            "nowcasts",
-            "scores",
-            "summary",
-            "tightening",
-            **dict.fromkeys(["factor", "loadings", "regressions"], NOWCAST_PAPER),
-            **dict.fromkeys(["weather", "extended", "explanatory", "readings"], NOWCAST_WEATHER),
-        ),
-        provenance=f"{RESULTS}/nowcast/provenance.json",
-        bundle=f"{WORK}/nowcast/tables.zip",
-    log:
-        f"{LOGS}/nowcast/tables.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(400),
-        runtime=10,
-    params:
-        study="nowcast",
-        made_with=RUN.provenance("nowcast"),
-        code=code("pipeline.results"),
-    script:
-        "../scripts/tables.py"

@@ -39,35 +39,3 @@ use rule fit as policy_simulation with:
     resources:
         mem_mb=memory(700),
         runtime=20,
-
-
-rule policy_tables:
-    input:
-        jobs=jobs_of("policy"),
-        plan=RUN.plan_file("policy"),
-        clean=RUN.clean("policy"),
-    output:
-        tables=csv_files(
-            "policy",
-            "estimates",
-            "learner_weights",
-            "availability",
-            "places",
-            comparisons=RUN.config.policy.comparisons,
-        ),
-        provenance=f"{RESULTS}/policy/provenance.json",
-        bundle=f"{WORK}/policy/tables.zip",
-    log:
-        f"{LOGS}/policy/tables.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(500),
-        runtime=10,
-    params:
-        study="policy",
-        made_with=RUN.provenance("policy"),
-        code=code("pipeline.results"),
-    script:
-        "../scripts/tables.py"

@@ -7,7 +7,7 @@
 # Everything that the run needs from the internet; for a cluster's login node.
 rule download:
     input:
-        RUN.downloads(*(name for study in STUDIES for name in RUN.study(study).sources)),
+        RUN.downloads(*(name for study in STUDIES.values() for name in study.settings.sources)),
     localrule: True
 
 
@@ -39,7 +39,7 @@ rule clean_source:
     log:
         f"{LOGS}/clean/{{dataset}}.log",
     wildcard_constraints:
-        dataset="|".join(DATASETS),
+        dataset="|".join(datasets()),
     conda:
         ENVIRONMENT
     threads: 1
@@ -47,7 +47,7 @@ rule clean_source:
         mem_mb=memory(2000),
         runtime=5,
     params:
-        code=lambda wildcards: RUN.reader_code(wildcards.dataset),
+        code=lambda wildcards: code(datasets()[wildcards.dataset].reader),
     script:
         "../scripts/clean_source.py"
 
@@ -70,7 +70,7 @@ rule clean_series:
     params:
         settings=lambda wildcards: RUN.series[wildcards.file].model_dump_json(),
         stamps=lambda wildcards: stamps(RUN.series[wildcards.file].file),
-        code=code("data.user.series"),
+        code=code("epimob.data.user.series"),
     script:
         "../scripts/clean_series.py"
 
@@ -93,7 +93,7 @@ if RUN.config.places:
         params:
             settings=lambda wildcards: RUN.config.places.model_dump_json(),
             stamps=stamps(RUN.config.places.file),
-            code=code("data.user.places"),
+            code=code("epimob.data.user.places"),
         script:
             "../scripts/clean_places.py"
 
@@ -116,7 +116,7 @@ if RUN.config.hub:
         params:
             settings=lambda wildcards: RUN.config.hub.model_dump_json(),
             stamps=stamps(*RUN.config.hub.files),
-            code=code("data.hubverse"),
+            code=code("epimob.data.hubverse"),
         script:
             "../scripts/clean_hub.py"
 
@@ -136,6 +136,6 @@ if RUN.config.simulate:
             runtime=5,
         params:
             size=lambda wildcards: RUN.config.simulate.model_dump_json(),
-            code=code("data.simulated"),
+            code=code("epimob.data.simulated"),
         script:
             "../scripts/simulate.py"

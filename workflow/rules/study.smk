@@ -1,7 +1,6 @@
 # The steps that every study takes. Each study's own file declares its jobs from these.
 #
-# Consumes the clean datasets. Produces work/<run>/<study>/plan.json and one file a job, and the
-# tables of the sensitivity and simulation targets.
+# Consumes the clean datasets. Produces work/<run>/<study>/plan.json and one file a job.
 
 
 wildcard_constraints:
@@ -12,7 +11,7 @@ wildcard_constraints:
 # Save the merged config, with the defaults that the data gave, and the package versions.
 rule record:
     input:
-        plan=RUN.plan_file("{study}"),
+        plan=f"{WORK}/{{study}}/plan.json",
     output:
         record=f"{RESULTS}/{{study}}/run.yaml",
     log:
@@ -25,7 +24,7 @@ rule record:
         mem_mb=memory(200),
         runtime=1,
     params:
-        config=lambda wildcards: RUN.shared_settings(wildcards.study),
+        config=lambda wildcards: STUDIES[wildcards.study].shared_settings(),
         config_file=lambda wildcards: guards.config_file(CONFIG_FILES),
     script:
         "../scripts/record.py"
@@ -47,8 +46,8 @@ checkpoint plan:
         mem_mb=memory(800),
         runtime=5,
     params:
-        settings=study_settings,
-        code=lambda wildcards: code(f"studies.{wildcards.study}.plan"),
+        settings=lambda wildcards: STUDIES[wildcards.study].settings.model_dump_json(),
+        code=lambda wildcards: code(STUDIES[wildcards.study].declared.plan, *STEPS),
     script:
         "../scripts/plan.py"
 
@@ -70,7 +69,7 @@ rule fit:
         mem_mb=memory(500),
         runtime=5,
     params:
-        job=job,
+        arguments=job_arguments,
         seed=RUN.config.seed,
         code=job_code,
     script:
@@ -87,36 +86,3 @@ rule simulation:
     input:
         extra_target("simulation"),
     localrule: True
-
-
-rule sensitivity_tables:
-    input:
-        jobs=extra_jobs("sensitivity"),
-    output:
-        estimates=f"{RESULTS}/{{study}}/sensitivity.csv",
-        failures=f"{RESULTS}/{{study}}/sensitivity_failures.csv",
-    log:
-        f"{LOGS}/{{study}}/sensitivity.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=memory(500),
-        runtime=5,
-    params:
-        kind="sensitivity",
-        settings=study_settings,
-    script:
-        "../scripts/extra_tables.py"
-
-
-use rule sensitivity_tables as simulation_tables with:
-    input:
-        jobs=extra_jobs("simulation"),
-    output:
-        estimates=f"{RESULTS}/{{study}}/simulation.csv",
-    log:
-        f"{LOGS}/{{study}}/simulation.log",
-    params:
-        kind="simulation",
-        settings=study_settings,

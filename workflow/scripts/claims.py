@@ -1,10 +1,12 @@
+from pathlib import Path
+
 from epimob.data.tables import read_bundle
+from epimob.pipeline.csv_files import write_table
 from epimob.pipeline.job import logged
-from epimob.pipeline.results import write_csv
-from epimob.report.claims.nowcast import projections
-from epimob.report.claims.table import claims
+from epimob.pipeline.registry import run_tables, studies
+from epimob.report.run_tables import claim_tables
 
 with logged(globals()) as snakemake:
-    studies = {study: read_bundle(path) for study, path in snakemake.input.items()}
-    write_csv(snakemake.output.claims, claims(studies))
-    write_csv(snakemake.output.projections, projections(studies["nowcast"]))
+    tables = claim_tables([(studies()[name], read_bundle(path)) for name, path in snakemake.input.items()])
+    for path in map(Path, snakemake.output.tables):
+        write_table(path, run_tables()[path.stem], tables[path.stem])

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from epimob.data.cleaning import read_dataset
+from epimob.pipeline.datasets import read_dataset
 from epimob.pipeline.job import logged
 
 with logged(globals()) as snakemake:

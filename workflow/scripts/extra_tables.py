@@ -1,11 +1,12 @@
-import json
-
-from epimob.pipeline import results
-from epimob.pipeline.job import logged, study_module, study_settings
+from epimob.data.tables import read_bundle
+from epimob.pipeline import steps
+from epimob.pipeline.csv_files import write_tables
+from epimob.pipeline.job import logged
+from epimob.pipeline.registry import studies
 
 with logged(globals()) as snakemake:
-    study, kind = snakemake.wildcards.study, snakemake.params.kind
-    settings = study_settings(study, json.loads(snakemake.params.settings))
-    results.write_tables(
-        snakemake.output, study_module(study, kind).tables(settings, results.join(snakemake.input.jobs))
-    )
+    study = studies()[snakemake.params.study]
+    settings = study.settings.model_validate_json(snakemake.params.settings)
+    jobs = map(read_bundle, snakemake.input.jobs)
+    tables = steps.gather_extra(study, study.extra(snakemake.params.extra), settings, jobs)
+    write_tables(snakemake.output.tables, study, tables)

@@ -1,14 +1,14 @@
 import json
-from importlib import import_module
-from pathlib import Path
 
 from epimob.data.tables import read_bundle
+from epimob.files import read_json, write_text
 from epimob.pipeline.job import logged
-from epimob.report.figures.style import save
+from epimob.pipeline.registry import studies
+from epimob.report.drawing import draw_all
 
 with logged(globals()) as snakemake:
-    settings = json.loads(Path(snakemake.input.plan).read_bytes())["settings"]
-    draw = import_module(f"epimob.report.figures.{snakemake.wildcards.study}").draw
-    save(
-        draw(read_bundle(snakemake.input.bundle), settings), Path(snakemake.output.figures), snakemake.params.simulated
-    )
+    study = studies()[snakemake.params.study]
+    settings = study.settings.model_validate(read_json(snakemake.input.plan)["settings"])
+    tables = read_bundle(snakemake.input.bundle)
+    drawn = draw_all(study, tables, settings, snakemake.output.figures, snakemake.params.simulated)
+    write_text(snakemake.output.drawn, json.dumps(drawn))

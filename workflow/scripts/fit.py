@@ -1,12 +1,13 @@
 import json
 
-from epimob.data.codes import seed_for
 from epimob.data.store import Data
 from epimob.data.tables import write_bundle
-from epimob.pipeline.job import logged, study_module, study_settings
+from epimob.pipeline import steps
+from epimob.pipeline.job import logged
+from epimob.pipeline.registry import studies
 
 with logged(globals()) as snakemake:
-    study, job = snakemake.wildcards.study, json.loads(snakemake.params.job)
-    settings, seed = (study_settings(study, job["settings"]), seed_for(snakemake.params.seed, study, job["unit"]))
-    tables = study_module(study, snakemake.wildcards.kind).fit(settings, Data(snakemake.input), job["unit"], seed)
+    study = studies()[snakemake.wildcards.study]
+    arguments = json.loads(snakemake.params.arguments)
+    tables = steps.fit(study, snakemake.wildcards.kind, arguments, Data(snakemake.input), snakemake.params.seed)
     write_bundle(snakemake.output.tables, tables)

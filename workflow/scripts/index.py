@@ -2,10 +2,11 @@ from pathlib import Path
 
 from epimob.data.store import Data
 from epimob.pipeline.job import logged
-from epimob.settings.mobility_index import MobilityIndex
 from epimob.studies.mobility_index import batch
+from epimob.studies.mobility_index.jobs import IndexJob
 
 with logged(globals()) as snakemake:
     number, count = map(int, snakemake.wildcards.scatteritem.split("-of-"))
-    settings = MobilityIndex.model_validate_json(snakemake.params.settings)
-    batch.fit(settings, Data(snakemake.input.clean), number - 1, count).write(Path(snakemake.output.clean))
+    job = IndexJob.model_validate_json(snakemake.params.arguments)
+    indices = batch.fit(job, Data(snakemake.input.clean), slice(number - 1, None, count))
+    indices.write(Path(snakemake.output.clean))

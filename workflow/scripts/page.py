@@ -1,16 +1,23 @@
 from pathlib import Path
 
 from epimob.data.tables import read_bundle
-from epimob.files import write_text
+from epimob.files import read_json, write_text
+from epimob.pipeline.csv_files import read_csv
 from epimob.pipeline.job import logged
-from epimob.pipeline.results import read_csv, stale
-from epimob.report.page import content, render
+from epimob.pipeline.provenance import stale
+from epimob.pipeline.registry import run_tables, studies
+from epimob.report.page import Page, Section
 
 with logged(globals()) as snakemake:
-    results, current = Path(snakemake.params.results), snakemake.params.current
-    studies = dict(zip(current, map(read_bundle, snakemake.input.bundles), strict=True))
-    checks = {Path(path).stem: read_csv(path) for path in snakemake.input.checks}
-    reasons = [reason for study in studies for reason in stale(results / study, current[study])]
-    page = content(results, studies, checks) | {"simulated": snakemake.params.simulated, "stale": reasons}
-    for path in snakemake.output:
-        write_text(path, render("page.html" if path.endswith(".html") else "summary.md", **page))
+    results = Path(snakemake.params.results)
+    current = snakemake.params.current
+    sections = [
+        Section.of(studies()[name], read_bundle(bundle), read_json(drawn), results / name)
+        for name, bundle, drawn in zip(current, snakemake.input.bundles, snakemake.input.drawn, strict=True)
+    ]
+    tables = [(run_tables()[Path(path).stem], read_csv(path)) for path in snakemake.input.run_tables]
+    reasons = [reason for name in current for reason in stale(results / name, current[name])]
+    page = Page(results.name, sections, tables, snakemake.params.simulated, reasons)
+    write_text(snakemake.output.page, page.render("page.html"))
+    if summary := snakemake.output.get("summary"):
+        write_text(summary, page.render("summary.md"))

@@ -2,9 +2,12 @@ import json
 
 from epimob.data.store import Data
 from epimob.files import write_text
-from epimob.pipeline.job import logged, study_module, study_settings
+from epimob.pipeline import steps
+from epimob.pipeline.job import logged
+from epimob.pipeline.registry import studies
 
 with logged(globals()) as snakemake:
-    study, data = snakemake.wildcards.study, Data(snakemake.input.clean)
-    plan = study_module(study, "plan").plan(study_settings(study, json.loads(snakemake.params.settings)), data)
-    write_text(snakemake.output.plan, plan.to_json())
+    study = studies()[snakemake.wildcards.study]
+    settings = study.settings.model_validate_json(snakemake.params.settings)
+    plan = steps.plan(study, settings, Data(snakemake.input.clean))
+    write_text(snakemake.output.plan, json.dumps(plan))

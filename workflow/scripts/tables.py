@@ -1,19 +1,21 @@
-import json
 from pathlib import Path
 
 from epimob.data.store import Data
-from epimob.data.tables import write_bundle
-from epimob.pipeline import results
-from epimob.pipeline.job import logged, study_module, study_settings
+from epimob.data.tables import read_bundle, write_bundle
+from epimob.files import read_json
+from epimob.pipeline import steps
+from epimob.pipeline.csv_files import write_tables
+from epimob.pipeline.job import logged
+from epimob.pipeline.provenance import write_provenance
+from epimob.pipeline.registry import studies
 
 with logged(globals()) as snakemake:
-    study, output, data = snakemake.params.study, snakemake.output, Data(snakemake.input.clean)
-    plan = json.loads(Path(snakemake.input.plan).read_bytes())
-    settings = study_settings(study, plan["settings"])
-    tables = study_module(study, "tables").tables(settings, data, results.join(snakemake.input.jobs))
-    tables |= results.about_the_data(data, plan["remarks"])
-    results.write_tables(output.tables, tables)
-    for folder in output.get("model_output", []):
-        results.write_model_output(folder, tables.get("_model_output"), settings.team_model)
-    results.write_provenance(output.provenance, snakemake.params.made_with, output.tables)
-    write_bundle(output.bundle, tables)
+    study = studies()[snakemake.params.study]
+    plan = read_json(snakemake.input.plan)
+    jobs = map(read_bundle, snakemake.input.jobs)
+    prepared = [Path(folder) for folder in snakemake.input.prepared]
+    data = Data([*snakemake.input.clean, *prepared])
+    tables = steps.gather(study, plan, data, jobs, snakemake.params.with_paper, prepared)
+    write_tables(snakemake.output.tables, study, tables)
+    write_provenance(snakemake.output.provenance, snakemake.params.made_with, snakemake.output.tables)
+    write_bundle(snakemake.output.bundle, tables)

@@ -1,10 +1,12 @@
-import pandas as pd
+from pathlib import Path
 
 from epimob.data.tables import read_bundle
+from epimob.pipeline.common_tables import TRUTH
+from epimob.pipeline.csv_files import write_table
 from epimob.pipeline.job import logged
-from epimob.pipeline.results import write_csv
-from epimob.report.truth import truth
+from epimob.pipeline.registry import studies
+from epimob.report.run_tables import truth
 
 with logged(globals()) as snakemake:
-    studies = {study: read_bundle(path) for study, path in snakemake.input.items() if study != "factor"}
-    write_csv(snakemake.output.truth, truth(studies, pd.read_csv(snakemake.input.factor, parse_dates=["date"])))
+    results = [(studies()[name], read_bundle(path)) for name, path in snakemake.input.items() if name in studies()]
+    write_table(snakemake.output.truth, TRUTH, truth(results, Path(snakemake.input.factor).parent))

@@ -1,1 +1,1 @@
-"""What the Snakemake rules need: a run's paths, fingerprints and job plumbing."""
+"""What a study declares, and all that follows from it: rule outputs, result files, provenance and verification."""

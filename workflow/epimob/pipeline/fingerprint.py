@@ -7,37 +7,48 @@ from pathlib import Path
 
 from epimob.paths import PACKAGE
 
-_IMPORT = re.compile(r"^\s*from epimob([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_IMPORT = re.compile(r"^\s*from (epimob[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_LAZY_REFERENCE = re.compile(r'"(epimob[\w.]*):\w+"')
+DIGITS = 16
 
 
-def _path(module: str) -> Path:
-    return PACKAGE.joinpath(*module.strip(".").split(".")).with_suffix(".py")
+def _path(name: str) -> Path:
+    """The file of ``epimob.module`` or ``epimob.module:function``. A name with a slash is a file of the package."""
+    if "/" in name:
+        return PACKAGE / name
+    _, *folders = name.partition(":")[0].split(".")
+    return PACKAGE.joinpath(*folders).with_suffix(".py")
 
 
 @cache
-def _imports(path: Path) -> frozenset[Path]:
-    """The package's modules that a file imports, at its top or within a function."""
-    found = _IMPORT.findall(path.read_text(encoding="utf-8")) if path.suffix == ".py" else []
-    names = [
-        name for parent, items in found for name in (parent, *(f"{parent}.{n}" for n in re.findall(r"\w+", items)))
-    ]
-    return frozenset(_path(name) for name in names if name and _path(name).is_file())
+def _dependencies(path: Path) -> frozenset[Path]:
+    """The package's modules that a file imports, at its top or within a function, or names for later loading."""
+    if path.suffix != ".py":
+        return frozenset()
+    source = path.read_text(encoding="utf-8")
+    modules = _LAZY_REFERENCE.findall(source)
+    for parent, imported in _IMPORT.findall(source):
+        modules.append(parent)
+        modules += [f"{parent}.{name}" for name in re.findall(r"\w+", imported)]
+    return frozenset(path for path in map(_path, modules) if path.is_file())
 
 
-def closure(*modules: str) -> set[Path]:
-    """The files of the modules, named from the package down, and of all that they import."""
-    files, waiting = set(), [PACKAGE / module if "/" in module else _path(module) for module in modules]
+def closure(*names: str) -> set[Path]:
+    """The files of the named code, and of all that it depends on."""
+    files: set[Path] = set()
+    waiting = [_path(name) for name in names]
     while waiting:
-        files.add(path := waiting.pop())
-        waiting += _imports(path) - files
+        path = waiting.pop()
+        files.add(path)
+        waiting += _dependencies(path) - files
     return files
 
 
 def digest(*texts: str) -> str:
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:DIGITS]
 
 
 @cache
-def code(*modules: str) -> str:
-    """A hash of the modules' closure. A name with a slash is a file of the package, such as a template."""
-    return digest(*(path.read_text(encoding="utf-8") for path in sorted(closure(*modules))))
+def code(*names: str) -> str:
+    """A hash of the named code's closure."""
+    return digest(*names, *(path.read_text(encoding="utf-8") for path in sorted(closure(*names))))

@@ -11,8 +11,8 @@ import yaml
 
 from epimob.errors import InputError
 from epimob.paths import PROJECT
+from epimob.pipeline.config import validated
 from epimob.pipeline.run import Run
-from epimob.settings.run import validated
 
 PAPERS_CONFIG = PROJECT / "config" / "config.yaml"
 _held: list[IO[str]] = []
@@ -53,10 +53,8 @@ def checked_run(config: Mapping[str, Any], given: Sequence[str | Path], main_pro
 
 
 def _check_files(run: Run, given: Sequence[str | Path]) -> None:
-    config, hub = run.config, run.config.hub
-    inputs = [spec.file for spec in (*config.series, *filter(None, [config.places]))]
-    inputs += hub.files if hub else []
-    for name in [*inputs, *given]:
+    config = run.config
+    for name in [*run.input_files, *given]:
         path = Path(name).resolve()
         for folder in (run.results, run.work):
             if path.is_relative_to(Path(folder).resolve()):

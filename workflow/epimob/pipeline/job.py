@@ -1,4 +1,4 @@
-"""What every script shares: its log, its failure message, and its study's settings and modules."""
+"""What every script shares: its log and its failure message."""
 
 import logging
 import resource
@@ -6,7 +6,6 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -34,12 +33,3 @@ def logged(script: dict[str, Any]) -> Iterator[Any]:
         with suppress(OSError), log.open("a", encoding="utf-8") as file:
             file.write(f"{cause}\n" if isinstance(error, InputError) else traceback.format_exc())
         sys.exit(1)
-
-
-def study_settings(study: str, values: dict[str, Any]) -> Any:
-    model = getattr(import_module(f"epimob.settings.{study}"), study.title().replace("_", ""))
-    return model.model_validate(values)
-
-
-def study_module(study: str, name: str) -> Any:
-    return import_module(f"epimob.studies.{study}.{name}")

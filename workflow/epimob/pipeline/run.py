@@ -1,21 +1,25 @@
-"""One run, as the rules see it: its folders, its clean datasets and its planned jobs."""
+"""One run, as the rules see it: its folders, its clean datasets, its planned jobs and its outputs."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from epimob.data.codes import slug
-from epimob.data.sources import DATASETS, sources
-from epimob.paths import PACKAGE
+from epimob.data.sources import sources
+from epimob.pipeline.common_tables import CLAIMS, TRUTH
+from epimob.pipeline.config import Config
 from epimob.pipeline.fingerprint import code, digest
-from epimob.settings.base import Study
+from epimob.pipeline.registry import datasets, studies
+from epimob.pipeline.study import Export, Extra, Figure, Study
+from epimob.pipeline.table import Table
+from epimob.settings.base import StudySettings
 from epimob.settings.inputs import SeriesFile
-from epimob.settings.run import STUDIES, Config
 
 SIMULATED_TABLES = ("cities", "counties", "districts", "places", "countries_daily", "countries_monthly", "true_factor")
-EXTRA_KINDS = ("sensitivity", "simulation")
+STEPS = ("epimob.pipeline.steps", "epimob.pipeline.csv_files")
 
 
 @dataclass(frozen=True)
@@ -34,8 +38,9 @@ class Run:
     def simulated(self) -> str:
         return f"resources/simulated/{self.config.name}"
 
-    def study(self, name: str) -> Study:
-        return self.config.studies[name]
+    @cached_property
+    def studies(self) -> dict[str, "StudyRun"]:
+        return {name: StudyRun(self, studies()[name], settings) for name, settings in self.config.studies.items()}
 
     @cached_property
     def series(self) -> dict[str, SeriesFile]:
@@ -43,63 +48,177 @@ class Run:
         named: dict[str, SeriesFile] = {}
         for spec in self.config.series:
             name = slug(Path(spec.file).name)
-            named[name if name not in named else f"{name}-{len(named)}"] = spec
+            if name in named:
+                name = f"{name}-{len(named)}"
+            named[name] = spec
         return named
 
-    def series_of(self, study: str) -> dict[str, SeriesFile]:
-        """The files that may hold a variable of the study."""
-        wanted = self.study(study).variables()
-        return {n: s for n, s in self.series.items() if wanted is None or not s.variables or wanted & set(s.variables)}
+    @property
+    def input_files(self) -> list[str]:
+        files = [spec.file for spec in self.config.series]
+        if self.config.places:
+            files.append(self.config.places.file)
+        if self.config.hub:
+            files += self.config.hub.files
+        return files
 
-    def clean(self, study: str) -> list[str]:
-        """The study's clean datasets. The user's come last, so they win."""
-        folders = [f"sources/{name}" for name in self.study(study).sources]
-        folders += ["hub"] * bool(self.config.hub and study == "forecast")
-        folders += [f"series/{name}" for name in self.series_of(study)] + ["places"] * bool(self.config.places)
-        return [f"{self.work}/clean/{folder}" for folder in folders]
+    @property
+    def claim_tables(self) -> list[Table]:
+        if not self.config.claims:
+            return []
+        papers = [study.declared.paper for study in self.studies.values() if study.declared.paper]
+        return [*(table for paper in papers for table, _ in paper.summaries), CLAIMS]
 
-    def downloads(self, *datasets: str) -> list[str]:
-        names = dict.fromkeys(name for dataset in datasets for name in DATASETS[dataset].downloads)
-        return [f"resources/{name}/CHECKSUMS" for name in names]
+    @property
+    def tables(self) -> list[Table]:
+        """Those that stand beside the studies' folders."""
+        return [TRUTH, *self.claim_tables] if self.config.simulate else self.claim_tables
+
+    def table_files(self, tables: Iterable[Table]) -> list[str]:
+        return [f"{self.results}/{table.name}.csv" for table in tables]
+
+    def downloads(self, *names: str) -> list[str]:
+        """The receipts of all that some datasets are made from."""
+        downloads = dict.fromkeys(download for name in names for download in datasets()[name].downloads)
+        return [f"resources/{download}/CHECKSUMS" for download in downloads]
 
     def checksums(self, download: str) -> str:
         return digest(*(source.checksum for source in sources()[download]))
 
-    def reader_code(self, dataset: str) -> str:
-        return code(f"data.public.{DATASETS[dataset].reader.split('.')[0]}")
 
-    def plan_file(self, study: str) -> str:
-        return f"{self.work}/{study}/plan.json"
+@dataclass(frozen=True)
+class StudyRun:
+    """One study's part of a run."""
 
-    def planned(self, study: str) -> dict[str, Any]:
+    run: Run
+    declared: Study
+    settings: StudySettings
+
+    @property
+    def name(self) -> str:
+        return self.declared.name
+
+    @property
+    def results(self) -> str:
+        return f"{self.run.results}/{self.name}"
+
+    @property
+    def work(self) -> str:
+        return f"{self.run.work}/{self.name}"
+
+    @property
+    def plan_file(self) -> str:
+        return f"{self.work}/plan.json"
+
+    @property
+    def bundle(self) -> str:
+        """All the study's tables, with their types and the columns that are not written."""
+        return f"{self.work}/tables.zip"
+
+    @property
+    def series(self) -> dict[str, SeriesFile]:
+        """The files that may hold a variable of the study."""
+        wanted = self.settings.variables()
+        return {
+            name: spec
+            for name, spec in self.run.series.items()
+            if wanted is None or not spec.variables or wanted & set(spec.variables)
+        }
+
+    @property
+    def has_hub(self) -> bool:
+        return self.declared.reads_hub and self.run.config.hub is not None
+
+    @property
+    def clean(self) -> list[str]:
+        """The study's clean datasets. The user's come last, so they win."""
+        folders = [f"sources/{name}" for name in dict.fromkeys(self.settings.sources)]
+        if self.has_hub:
+            folders.append("hub")
+        folders += [f"series/{name}" for name in self.series]
+        if self.run.config.places:
+            folders.append("places")
+        return [f"{self.run.work}/clean/{folder}" for folder in folders]
+
+    def brings(self, further_table: str | None) -> bool:
+        """Whether the study's data has such a table."""
+        brought = {name for source in self.settings.sources for name in datasets()[source].brings}
+        if self.has_hub:
+            brought.add("tasks")
+        return further_table is None or further_table in brought
+
+    def has(self, table: Table) -> bool:
+        return bool(table.when(self.settings)) and self.brings(table.needs)
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [
+            figure
+            for figure in self.declared.figures
+            if figure.when(self.settings) and all(self.has(self.declared.table(name)) for name in figure.shows)
+        ]
+
+    @property
+    def exports(self) -> list[Export]:
+        return [export for export in self.declared.exports if self.brings(export.needs)]
+
+    @property
+    def extras(self) -> list[Extra]:
+        return [extra for extra in self.declared.extras if extra.when(self.settings)]
+
+    def table_files(self, extra: Extra | None = None) -> list[str]:
+        """The CSV files of the study's own target, or of an extra one."""
+        tables = extra.tables if extra else self.declared.main_tables
+        return [f"{self.results}/{table.name}.csv" for table in tables if table.written and self.has(table)]
+
+    def figure_file(self, figure: Figure) -> str:
+        return f"{self.results}/figures/{figure.name}.png"
+
+    def planned(self) -> dict[str, Any]:
         """The study's plan. Its checkpoint must have finished."""
-        path = Path(self.plan_file(study))
+        path = Path(self.plan_file)
         return _read_json(path, path.stat().st_mtime_ns)
 
-    def job_files(self, study: str, kinds: tuple[str, ...] = ()) -> list[str]:
-        """The outputs of the planned jobs of some kinds; by default, of all that the study's own target runs."""
-        jobs = self.planned(study)["jobs"]
-        chosen = [kind for kind in jobs if (kind in kinds if kinds else kind not in EXTRA_KINDS)]
-        return [f"{self.work}/{study}/{kind}/{unit}.zip" for kind in chosen for unit in jobs[kind]]
+    def job_files(self, extra: Extra | None = None) -> list[str]:
+        """The outputs of the planned jobs of the study's own target, or of an extra one."""
+        kinds = [extra.name] if extra else [job.kind for job in self.declared.jobs]
+        jobs = self.planned()["jobs"]
+        return [f"{self.work}/{kind}/{unit}.zip" for kind in kinds for unit in jobs.get(kind, ())]
 
-    def shared_settings(self, study: str) -> str:
-        """The part of the config that a study uses, outside its own section, as JSON."""
-        config = self.config.but(series=list(self.series_of(study).values()))
-        return config.model_dump_json(exclude=set(STUDIES), exclude_none=True)
+    def export_files(self) -> list[str]:
+        settings = self.declared.settings.model_validate(self.planned()["settings"])
+        return [f"{self.results}/{file}" for export in self.exports for file in export.files(settings)]
 
-    def provenance(self, study: str) -> dict[str, str]:
-        """Hashes of all the code and settings behind a study's tables."""
-        files = sorted((PACKAGE / "studies" / study).glob("[a-z]*.py"))
-        modules = [f"studies.{study}.{file.stem}" for file in files if file.stem not in EXTRA_KINDS]
-        readers = [self.reader_code(name) for name in self.study(study).sources]
-        readers += [code("data.user.series", "data.user.places")] * bool(self.series_of(study))
-        settings = [self.study(study), *self.series_of(study).values(), *filter(None, [self.config.places])]
+    def shared_settings(self) -> str:
+        """The part of the config that the study uses, outside its own section, as JSON."""
+        config = self.run.config.but(series=list(self.series.values()))
+        return config.model_dump_json(exclude=set(studies()), exclude_none=True)
+
+    def provenance(self) -> dict[str, str]:
+        """Hashes of all the code and settings behind the study's tables."""
+        config = self.run.config
+        sections = [self.settings, *self.series.values()]
+        if config.places:
+            sections.append(config.places)
+        layouts = [table.layout for table in self.declared.main_tables]
         return {
-            "code": digest(code(*modules), *readers),
-            "settings": digest(str(self.config.seed), *(section.model_dump_json() for section in settings)),
+            "code": digest(code(*self._code_behind_tables()), *layouts),
+            "settings": digest(str(config.seed), *(section.model_dump_json() for section in sections)),
         }
+
+    def _code_behind_tables(self) -> list[str]:
+        study = self.declared
+        names = [*STEPS, study.plan, *study.prepare, *(job.fit for job in study.jobs)]
+        names += [datasets()[source].reader for source in self.settings.sources]
+        if study.gather:
+            names.append(study.gather)
+        if self.run.config.claims and study.paper and study.paper.gather:
+            names.append(study.paper.gather)
+        if self.series:
+            names += ["epimob.data.user.series", "epimob.data.user.places"]
+        return names
 
 
 @cache
 def _read_json(path: Path, modified: int) -> dict[str, Any]:
-    return json.loads(path.read_text(encoding="utf-8"))
+    return json.loads(path.read_bytes())

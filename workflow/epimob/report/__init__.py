@@ -1,1 +1,1 @@
-"""Figures and pages, from result tables."""
+"""The pages, their templates, the one figure style, and the generated references."""

@@ -4,21 +4,26 @@ import base64
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from epimob.data.tables import Tables
-from epimob.report.claims.rules import tally
-from epimob.report.contents import CAPTIONS, CHECKS, TABLES, TITLES
-from epimob.report.findings import FINDINGS
+from epimob.pipeline.common_tables import CLAIMS, CLEANING, COVERAGE, FAILURES
+from epimob.pipeline.study import Study
+from epimob.pipeline.table import Table
+from epimob.report.verdicts import tally
 
-MOST_ROWS, MOST_COLUMNS = 60, 14
+MOST_ROWS = 60
+MOST_ROWS_OF_A_RUN_TABLE = 200
+MOST_COLUMNS = 14
+TOO_LONG_FOR_A_PAGE = ["rule", "data"]  # of the claims
 
 
 @dataclass(frozen=True)
-class Table:
+class Excerpt:
     """The start of a result table, as text."""
 
     title: str
@@ -28,15 +33,11 @@ class Table:
     total: int
 
     @classmethod
-    def of(cls, title: str, file: str, table: pd.DataFrame, most: int = MOST_ROWS) -> "Table":
-        shown = table.dropna(axis=1, how="all").iloc[:most, :MOST_COLUMNS]
-        return cls(
-            title,
-            file,
-            list(shown.columns),
-            [list(map(_cell, row)) for row in shown.itertuples(index=False)],
-            len(table),
-        )
+    def of(cls, table: Table, rows: pd.DataFrame, folder: str = "", most: int = MOST_ROWS) -> "Excerpt":
+        shown = rows.drop(columns=table.observed, errors="ignore").dropna(axis=1, how="all")
+        shown = shown.iloc[:most, :MOST_COLUMNS]
+        cells = [list(map(_cell, row)) for row in shown.itertuples(index=False)]
+        return cls(table.title, f"{folder}{table.name}.csv", list(shown.columns), cells, len(rows))
 
 
 @dataclass(frozen=True)
@@ -47,43 +48,49 @@ class Section:
     title: str
     findings: list[str]
     figures: list[tuple[Path, str]]
-    tables: list[Table]
+    tables: list[Excerpt]
     remarks: list[str]
-    about: list[Table]
-    failures: Table
+    about: list[Excerpt]
+    failures: Excerpt
 
     @classmethod
-    def of(cls, name: str, tables: Tables, figures: Path) -> "Section":
-        def table(title: str, key: str) -> Table:
-            return Table.of(title, f"{name}/{key}.csv", tables.get(key, pd.DataFrame()))
+    def of(cls, study: Study, tables: Tables, drawn: list[str], folder: Path) -> "Section":
+        def excerpt(table: Table) -> Excerpt:
+            return Excerpt.of(table, tables[table.name], f"{study.name}/")
 
-        paths = {figures / f"{figure}.png": caption for figure, caption in CAPTIONS[name].items()}
+        figures = [figure for figure in study.figures if figure.name in drawn]
         return cls(
-            name=name,
-            title=TITLES[name],
-            findings=list(FINDINGS[name](tables)) or ["Nothing could be fitted."],
-            figures=[(path, caption) for path, caption in paths.items() if path.exists()],
-            tables=[table(title, key) for key, title in TABLES[name].items() if len(tables.get(key, []))],
-            remarks=list(tables["_remarks"]["remark"]),
-            about=[
-                table("What the data covers", "coverage"),
-                table("What cleaning dropped, filled or changed", "cleaning"),
-            ],
-            failures=table("What could not be fitted", "failures"),
+            name=study.name,
+            title=study.title,
+            findings=[sentence for function in study.findings for sentence in resolve_name(function)(tables)],
+            figures=[(folder / "figures" / f"{figure.name}.png", figure.caption) for figure in figures],
+            tables=[excerpt(table) for table in study.tables if table.on_page and len(tables[table.name])],
+            remarks=list(tables["remarks"]["remark"]),
+            about=[excerpt(COVERAGE), excerpt(CLEANING)],
+            failures=excerpt(FAILURES),
         )
 
 
-def content(results: Path, studies: dict[str, Tables], checks: Tables) -> dict[str, Any]:
-    """What both templates show. `checks` may hold the claims, the projections and the simulated truth."""
-    return {
-        "name": results.name,
-        "sections": [Section.of(name, tables, results / name / "figures") for name, tables in studies.items()],
-        "verdicts": tally(checks["claims"]) if "claims" in checks else "",
-        "checks": [
-            Table.of(CHECKS[name], f"{name}.csv", table.drop(columns=["rule", "data"], errors="ignore"), most=200)
-            for name, table in checks.items()
-        ],
-    }
+@dataclass(frozen=True)
+class Page:
+    """What both templates show. `run_tables` may hold the claims and the simulated truth."""
+
+    name: str
+    sections: list[Section]
+    run_tables: list[tuple[Table, pd.DataFrame]]
+    simulated: bool
+    stale: list[str]
+
+    def render(self, template: str) -> str:
+        """Fill page.html or summary.md. Users' text is escaped in both."""
+        verdicts = ""
+        checks = []
+        for table, rows in self.run_tables:
+            if table is CLAIMS:
+                verdicts = tally(rows)
+                rows = rows.drop(columns=TOO_LONG_FOR_A_PAGE)
+            checks.append(Excerpt.of(table, rows, most=MOST_ROWS_OF_A_RUN_TABLE))
+        return _environment().get_template(template).render(vars(self), verdicts=verdicts, checks=checks)
 
 
 def _cell(value: Any) -> str:
@@ -102,8 +109,7 @@ def _markdown(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
 
 
-def render(template: str, **content: Any) -> str:
-    """Fill page.html or summary.md. Users' text is escaped in both."""
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("epimob.report"),
         autoescape=select_autoescape(["html"]),
@@ -113,4 +119,4 @@ def render(template: str, **content: Any) -> str:
         keep_trailing_newline=True,
     )
     environment.filters |= {"embedded": _embedded, "md": _markdown}
-    return environment.get_template(template).render(**content)
+    return environment

@@ -18,9 +18,14 @@ def _quoted(value: Any) -> Any:
     return value
 
 
+def _without_repeats(items: list[Any]) -> list[Any]:
+    return list(dict.fromkeys(items))
+
+
+Distinct = AfterValidator(_without_repeats)  # an item listed twice would give its rows twice
 Name = Annotated[str, AfterValidator(plain_name)]
 Code = Annotated[str, BeforeValidator(_quoted)]
-Variants = Annotated[list[Literal["published", "corrected"]], Field(min_length=1)]
+Variants = Annotated[list[Literal["published", "corrected"]], Field(min_length=1), Distinct]
 
 
 class Section(BaseModel):
@@ -31,13 +36,16 @@ class Section(BaseModel):
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 
-    def without(self, *names: str) -> Self:
-        """These settings with some at their defaults, so that a job does not rerun when those change."""
-        fields = type(self).model_fields
-        return self.but(**{name: fields[name].get_default(call_default_factory=True) for name in names})
+    @classmethod
+    def taken_from(cls, source: "Section", **others: Any) -> Self:
+        """This section, with `others` and those values of `source` that it has a field for."""
+        shared = {name: value for name, value in source if name in cls.model_fields}
+        return cls(**shared | others)
 
 
-class Study(Section):
+class StudySettings(Section):
+    """What every study's section has."""
+
     sources: list[str] = []
     """Public datasets to read, beside your own files. Where two give a value, the later one wins."""
 

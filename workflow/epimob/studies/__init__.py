@@ -1,7 +1,6 @@
-"""The five studies: settings and clean tables in, result tables out.
+"""The studies, one folder each: settings and clean tables in, result tables out.
 
-Each study is a package of three kinds of module. `plan` checks the settings against the data,
-fills in defaults, and lists the jobs. Each kind of job has a module whose `fit` does one unit's
-work. `tables` turns the jobs' joined tables into the results. A table whose name starts with an
-underscore feeds the figures, and is not published.
+A folder's ``__init__`` declares its study. `settings`, `jobs` and `schema` hold its config section, its jobs'
+arguments and its tables. `plan` lists the jobs, `gather` turns their tables into results, and `figures` and
+`findings` show those. ``paper/`` holds what only the reproduction needs.
 """

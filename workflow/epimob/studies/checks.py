@@ -11,10 +11,11 @@ def window(
 ) -> tuple[datetime.date, datetime.date]:
     """The dates asked for, or the variable's own, refused if they miss its data."""
     first, last = (day.date() for day in data.span(variable))
-    chosen = max(start or first, first), min(end or last, last)
-    if chosen[0] > chosen[1]:
+    start = max(start or first, first)
+    end = min(end or last, last)
+    if start > end:
         raise InputError(f"{section}: `start` and `end` leave no dates. {variable!r} runs from {first} to {last}.")
-    return chosen
+    return start, end
 
 
 def require_step(data: Data, variable: str, steps: tuple[str, ...], setting: str) -> None:

@@ -5,53 +5,64 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.settings.drivers import Drivers
-from epimob.studies.drivers import validation
+from epimob.studies.collector import Collector
+from epimob.studies.drivers.jobs import CityJob
 from epimob.studies.drivers.regression import Problem, methods
-from epimob.studies.jobs import Collector
+from epimob.studies.drivers.validation import add_rolling_errors
 from epimob.studies.shaping import long
 
 BLOCK = 14  # two weeks keep the weekly cycle and most of the autocorrelation within a block
+FEWEST_BLOCKS = 4
+RESAMPLED_METHODS = ("sfps_bve", "search")
 
 
-def fit(settings: Drivers, data: Data, place: str, seed: int) -> Tables:
-    found, table = Collector(), pd.DataFrame()
-    for model in settings.models:
-        with found.attempt(place, model.label):
-            problem = Problem.load(settings, model, data, place)
-            table = problem.table.combine_first(table)
-            for method in methods(settings):
-                with found.attempt(place, f"{model.label} by {method}"):
-                    _one_method(found, problem, method, seed, place=place, target=model.label)
-    if not table.empty:
-        pairs = table.corr().rename_axis(index="variable", columns="other").stack().rename("correlation").reset_index()
-        found.add("correlations", pairs[pairs["variable"] < pairs["other"]], place=place)
-        found.add("_series", long(table, "value").rename(columns={"place": "variable"}), place=place)
-    for name, rows in validation.fit(settings, data, place, seed).items():
-        found.add(name, rows)
+def fit(job: CityJob, data: Data, seed: int) -> Tables:
+    found = Collector()
+    variables = pd.DataFrame()
+    for model in job.models:
+        with found.attempt(job.place, model.label):
+            problem = Problem.load(job, model, data)
+            variables = problem.table.combine_first(variables)
+            for method in methods(job):
+                labels = {"place": job.place, "target": model.label, "method": method}
+                with found.attempt(job.place, f"{model.label} by {method}"):
+                    _add_fit(found, problem, method, labels)
+                    if model.tested and method in RESAMPLED_METHODS:
+                        found.add("stability", _stability(problem, method, job.resamples, seed), **labels)
+    if not variables.empty:
+        found.add("correlations", _correlations(variables), place=job.place)
+        found.add("series", long(variables, "value").rename(columns={"place": "variable"}), place=job.place)
+    add_rolling_errors(found, job, data)
     return found.tables()
 
 
-def _one_method(found: Collector, problem: Problem, method: str, seed: int, **labels: str) -> None:
+def _add_fit(found: Collector, problem: Problem, method: str, labels: dict[str, str]) -> None:
     cut = problem.cut(1)
     selection, rows = problem.fit(method, cut)
-    squares, tested = (rows["predicted"] - rows["actual"]) ** 2, rows.index > cut
-    scores = {"train_rmse": np.sqrt(squares[~tested].mean()), "test_rmse": np.sqrt(squares[tested].mean())}
-    scores |= {"n_train": int((~tested).sum()), "n_test": int(tested.sum())}
+    squares = (rows["predicted"] - rows["actual"]) ** 2
+    held_out = rows.index > cut
+    scores = {
+        "train_rmse": np.sqrt(squares[~held_out].mean()),
+        "test_rmse": np.sqrt(squares[held_out].mean()),
+        "n_train": int((~held_out).sum()),
+        "n_test": int(held_out.sum()),
+    }
     if selection:
         # As in the paper, a coefficient is the effect of the predictor's whole range on the training dates.
-        table = selection.coefficients.rename(columns={"coefficient": "per_unit", "per_range": "coefficient"})
-        found.add(
-            "coefficients",
-            table[["variable", "lag", "coefficient", "p_value", "vif", "per_unit"]],
-            **labels,
-            method=method,
-        )
-        scores |= {"terms": len(table), "meets_constraints": float(selection.feasible)}
-    found.add("scores", scores, **labels, method=method)
-    found.add("predictions", rows[tested].rename_axis("date").reset_index(), **labels, method=method)
-    if problem.model.evidence and problem.model.holdout and method in ("sfps_bve", "search"):
-        training = problem.plain[problem.plain.dates <= cut]
-        block = min(BLOCK, len(training.y) // 4)
-        shares = problem.selector(method).frequencies(training, problem.settings.resamples, block, seed)
-        found.add("stability", shares.reset_index(), **labels, method=method)
+        terms = selection.coefficients.rename(columns={"coefficient": "per_unit", "per_range": "coefficient"})
+        found.add("coefficients", terms, **labels)
+        scores |= {"terms": len(terms), "meets_constraints": float(selection.feasible)}
+    found.add("scores", scores, **labels)
+    found.add("predictions", rows[held_out].rename_axis("date").reset_index(), **labels)
+
+
+def _stability(problem: Problem, method: str, resamples: int, seed: int) -> pd.DataFrame:
+    training = problem.plain[problem.plain.dates <= problem.cut(1)]
+    block = min(BLOCK, len(training.y) // FEWEST_BLOCKS)
+    return problem.selector(method).frequencies(training, resamples, block, seed).reset_index()
+
+
+def _correlations(variables: pd.DataFrame) -> pd.DataFrame:
+    matrix = variables.corr().rename_axis(index="variable", columns="other")
+    pairs = matrix.stack().rename("correlation").reset_index()
+    return pairs[pairs["variable"] < pairs["other"]]

@@ -2,16 +2,20 @@
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.settings.drivers import Drivers
+from epimob.studies.collector import Collector
+from epimob.studies.drivers.jobs import ValidationJob
 from epimob.studies.drivers.regression import Problem
-from epimob.studies.jobs import Collector
 
 
-def fit(settings: Drivers, data: Data, place: str, seed: int) -> Tables:
+def fit(job: ValidationJob, data: Data, seed: int) -> Tables:
     found = Collector()
-    for model in settings.models:
-        if model.evidence and model.holdout:
-            with found.attempt(place, f"rolling origins of {model.label}"):
-                errors = Problem.load(settings, model, data, place).rolling_errors()
-                found.add("rolling_origin", errors, place=place, target=model.label)
+    add_rolling_errors(found, job, data)
     return found.tables()
+
+
+def add_rolling_errors(found: Collector, job: ValidationJob, data: Data) -> None:
+    for model in job.models:
+        if model.tested:
+            with found.attempt(job.place, f"rolling origins of {model.label}"):
+                errors = Problem.load(job, model, data).rolling_errors()
+                found.add("rolling_origin", errors, place=job.place, target=model.label)

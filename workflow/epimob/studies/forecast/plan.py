@@ -1,90 +1,108 @@
 """One job an origin for the pooled models, one a place for the others, and those for hubs."""
 
+import datetime
+
 import pandas as pd
 
 from epimob.data.store import Data
 from epimob.errors import InputError, listing
 from epimob.methods.common.calendar import step_days
 from epimob.methods.forecasting.history import lacking
-from epimob.settings.forecast import Forecast
+from epimob.pipeline.study import Plan
+from epimob.settings.base import Section
 from epimob.studies.checks import matched, require_step, window
-from epimob.studies.forecast.inputs import DAY, learning_places, origins
-from epimob.studies.jobs import Job, Plan
+from epimob.studies.forecast.catalogue import model_named
+from epimob.studies.forecast.jobs import CityJob, HubJob, OriginJob, PooledJob, SampleJob, Target, TotalsJob
+from epimob.studies.forecast.settings import Forecast
+from epimob.studies.forecast.windows import checked_windows, days_ahead
 from epimob.studies.shaping import between
 
-OWN_MODELS = ("sir", "sarima")
-WEEKS_BEFORE_A_WINDOW = 6
-UNUSED_BY_MODELS = ("left_out", "fit_through", "rounds", "team_model")
+ROUND_MARGIN = pd.Timedelta(weeks=4)  # a round needs this much history, and may lie this far past the data
 
 
 def plan(settings: Forecast, data: Data) -> Plan:
     require_step(data, settings.target, ("day", "week"), "forecast.target")
-    places, remarks = data.select(settings.places, settings.target, "forecast.places"), list[str]()
+    places = data.select(settings.places, settings.target, "forecast.places")
+    remarks: list[str] = []
     matched(data, places, settings.mobility, settings.target, remarks)
-    values = between(
-        data.wide(settings.target, places), *window(data, settings.target, settings.start, None, "forecast")
-    )
-    if data.variable(settings.target).kind == "change" or (values < 0).any(axis=None):
-        raise InputError(
-            f"forecast.target: {settings.target!r} can be negative. If it counts things, declare it `new`."
-        )
-    if settings.per or "sir" in settings.models:
-        people = data.attribute("population", places, "forecast.per or the model sir")
-        if people.isna().any():
-            raise InputError(
-                f"forecast: {listing(people.index[people.isna()])} have no population. Add them to the places table."
-            )
-    if len(reasons := lacking(values, values.last_valid_index())) == len(places):
-        raise InputError(f"forecast: {settings.target!r} has too little history. {next(iter(reasons.values()))}")
-    if any(horizon % step_days(values.index) for horizon in settings.horizons):
-        raise InputError("forecast.horizons are in days, and for weekly data must be whole weeks, such as [7, 28].")
+    start, end = window(data, settings.target, settings.start, None, "forecast")
+    values = between(data.wide(settings.target, places), start, end)
+    _check_target(settings, data, values)
+    _check_populations(settings, data, places)
 
-    settings = settings.but(places=places, windows=_windows(settings, values.index))
-    learning_places(settings, data)
-    wanted = origins(settings, values.index)
+    settings = settings.but(places=places, windows=checked_windows(settings, values.index))
+    wanted = days_ahead(settings, values.index)
     if not wanted:
         raise InputError("forecast: there is nothing to forecast. Give `windows`, or set `future: true`.")
     for day in settings.fit_through:
         if pd.Timestamp(day) not in values.index:
             raise InputError(f"forecast.fit_through: {day} is not a date of {settings.target!r}.")
-    settings = settings.but(fit_through=settings.fit_through or [min(wanted).date()])
-
-    shared = settings.without(*UNUSED_BY_MODELS)
-    pooled = shared.but(models=[m for m in settings.models if m not in OWN_MODELS]).without(
-        "windows", "future", "engine"
-    )
-    jobs = [Job("origin", f"{day:%Y-%m-%d}", pooled.but(horizons=[days])) for day, days in wanted.items()]
-    jobs += [Job("sample", str(day), pooled.without("horizons", "pool")) for day in settings.fit_through]
-    if own := [model for model in settings.models if model in OWN_MODELS]:
-        jobs += [Job("city", place, shared.but(models=own).without("places", "pool")) for place in places]
-    alone = pooled.without("horizons", "models", "mobility", "per")
-    if (totals := data.extra("totals")) is not None:
-        jobs += [Job("totals", f"{day:%Y-%m-%d}", alone) for day in sorted(totals["origin"].unique())]
+    settings = settings.but(fit_through=settings.fit_through or [min(wanted)])
     if (tasks := data.extra("tasks")) is not None:
         settings = settings.but(rounds=_rounds(settings, tasks, values.index))
-        jobs += [Job("hub", str(day), alone) for day in settings.rounds]
-    return Plan(settings, jobs, remarks)
+    else:
+        settings = settings.but(rounds=[])
+    return Plan(settings, _jobs(settings, data, places, wanted), remarks)
 
 
-def _windows(settings: Forecast, calendar: pd.DatetimeIndex) -> list:
-    length, step = max(settings.horizons) * DAY, step_days(calendar) * DAY
-    latest = calendar[-1] - length + step
-    if settings.windows is None:
-        earliest = calendar[0] + 7 * WEEKS_BEFORE_A_WINDOW * DAY
-        return [day.date() for day in (latest - length, latest) if day >= earliest]
-    earliest = calendar[0] + max(7 * DAY, 3 * step)
-    for day in settings.windows:
-        if not earliest <= pd.Timestamp(day) <= latest:
+def _jobs(settings: Forecast, data: Data, places: list[str], wanted: dict[datetime.date, int]) -> list[Section]:
+    series = Target.taken_from(settings)
+    pool = PooledJob(series=series, places=places, learning_places=_learning_places(settings, data, places))
+    models = list(dict.fromkeys(["baseline", *settings.models]))
+    pooled = [name for name in models if not model_named(name).one_place]
+    by_place = [name for name in models if model_named(name).one_place]
+
+    jobs: list[Section] = []
+    for origin, days in wanted.items():
+        jobs.append(OriginJob.taken_from(pool, origin=origin, days_ahead=days, models=pooled))
+    for day in settings.fit_through:
+        jobs.append(SampleJob.taken_from(pool, through=day, with_mixed_model="lme" in models))
+    if by_place:
+        for place in places:
+            jobs.append(CityJob(series=series, place=place, days_ahead=wanted, models=by_place, engine=settings.engine))
+    counts_alone = pool.but(series=series.but(mobility=[], per=None))
+    if (totals := data.extra("totals")) is not None:
+        jobs += [TotalsJob.taken_from(counts_alone, origin=day.date()) for day in sorted(totals["origin"].unique())]
+    return jobs + [HubJob.taken_from(counts_alone, round=day) for day in settings.rounds]
+
+
+def _check_target(settings: Forecast, data: Data, values: pd.DataFrame) -> None:
+    if data.variable(settings.target).kind == "change" or (values < 0).any(axis=None):
+        raise InputError(
+            f"forecast.target: {settings.target!r} can be negative. If it counts things, declare it `new`."
+        )
+    reasons = lacking(values, values.last_valid_index())
+    if len(reasons) == values.shape[1]:
+        raise InputError(f"forecast: {settings.target!r} has too little history. {next(iter(reasons.values()))}")
+    if any(horizon % step_days(values.index) for horizon in settings.horizons):
+        raise InputError("forecast.horizons are in days, and for weekly data must be whole weeks, such as [7, 28].")
+
+
+def _check_populations(settings: Forecast, data: Data, places: list[str]) -> None:
+    needing = [f"the model {name}" for name in settings.models if model_named(name).needs_population]
+    if settings.per:
+        needing.append("forecast.per")
+    if needing:
+        people = data.attribute("population", places, needing[0])
+        if people.isna().any():
             raise InputError(
-                f"forecast.windows: {day} is outside the data. With a horizon of {length.days} days, "
-                f"a window must start between {earliest:%Y-%m-%d} and {latest:%Y-%m-%d}."
+                f"forecast: {listing(people.index[people.isna()])} have no population. Add them to the places table."
             )
-    return sorted(set(settings.windows))
 
 
-def _rounds(settings: Forecast, tasks: pd.DataFrame, calendar: pd.DatetimeIndex) -> list:
+def _learning_places(settings: Forecast, data: Data, places: list[str]) -> list[str]:
+    """The places to forecast, then those that the default model only learns from."""
+    if not settings.pool:
+        return places
+    people = data.attribute("population", data.places_with(settings.target), "forecast.pool")
+    largest = people.sort_values(ascending=False, kind="stable").index[: settings.pool]
+    return list(dict.fromkeys([*places, *largest]))
+
+
+def _rounds(settings: Forecast, tasks: pd.DataFrame, calendar: pd.DatetimeIndex) -> list[datetime.date]:
     """The rounds asked for, or the hub's first after its data ends. Each needs the data of the week before."""
-    known = sorted({day.date() for day in tasks["round"] if calendar[0] + 28 * DAY <= day <= calendar[-1] + 28 * DAY})
+    reached = tasks["round"].between(calendar[0] + ROUND_MARGIN, calendar[-1] + ROUND_MARGIN)
+    known = sorted(set(tasks["round"][reached].dt.date))
     rounds = settings.rounds or [day for day in known if day > calendar[-1].date()][:1]
     if not rounds or set(rounds) - set(known):
         raise InputError(f"forecast.rounds must list rounds of the hub that its data reaches: {listing(known[::-1])}.")

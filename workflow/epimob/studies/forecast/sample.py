@@ -1,24 +1,41 @@
-"""The paper's Tables 1 and 2, on the data through one date."""
+"""The series' moments and the mixed model's terms, on the data through one date."""
 
 import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
+from epimob.methods.forecasting.history import History
 from epimob.methods.forecasting.mixed_forecast import fit_lme
-from epimob.settings.forecast import Forecast
-from epimob.studies.forecast.inputs import Series, twins
-from epimob.studies.jobs import Collector
+from epimob.studies.collector import Collector
+from epimob.studies.forecast.catalogue import twins
+from epimob.studies.forecast.jobs import SampleJob
+from epimob.studies.forecast.series import Series
 
 
-def fit(settings: Forecast, data: Data, unit: str, seed: int) -> Tables:
-    found, through, places = Collector(), pd.Timestamp(unit), settings.places or []
-    series = Series.load(settings, data, places)
-    moments = (series.values.loc[:through] * series.scale).agg(["count", "mean", "std"]).T.reset_index()
-    found.add("descriptives", moments, through=through)
-    for name, with_mobility in twins(settings, "lme").items() if "lme" in settings.models else ():
-        with found.attempt(unit, f"{name} table"):
-            model, terms = fit_lme(series.history(through, places, with_mobility))
-            table = pd.DataFrame({"term": terms, "coefficient": model.coefficients, "std_error": model.std_errors})
-            whole = {name: getattr(model, name) for name in ("log_likelihood", "aic", "boundary", "converged")}
-            found.add("mixed_model", table.assign(**whole), through=through, model=name)
+def fit(job: SampleJob, data: Data, seed: int) -> Tables:
+    found = Collector()
+    through = pd.Timestamp(job.through)
+    series = Series.load(job.series, data, job.places)
+    reported = series.values.loc[:through] * series.scale
+    found.add("descriptives", reported.agg(["count", "mean", "std"]).T.reset_index(), through=through)
+    if job.with_mixed_model:
+        for name, with_mobility in twins("lme", bool(job.series.mobility)).items():
+            with found.attempt(job.through, f"{name} table"):
+                terms = _mixed_model_terms(series.history(through, job.places, with_mobility))
+                found.add("mixed_model", terms, through=through, model=name)
     return found.tables()
+
+
+def _mixed_model_terms(history: History) -> pd.DataFrame:
+    model, terms = fit_lme(history)
+    return pd.DataFrame(
+        {
+            "term": terms,
+            "coefficient": model.coefficients,
+            "std_error": model.std_errors,
+            "log_likelihood": model.log_likelihood,
+            "aic": model.aic,
+            "boundary": model.boundary,
+            "converged": model.converged,
+        }
+    )

@@ -1,1 +1,115 @@
 """A mobility index and its delayed association with cases (Her, Saeed, Tram and Bhatnagar)."""
+
+from epimob.data.sources import Dataset
+from epimob.pipeline.study import Export, Extra, Figure, Job, Paper, Study
+from epimob.studies.mobility_index.jobs import AuthorsJob, RegionJob, SensitivityJob, SimulationJob
+from epimob.studies.mobility_index.paper.schema import PAPER_TABLES
+from epimob.studies.mobility_index.schema import SENSITIVITY_TABLES, SIMULATION_TABLES, TABLES
+from epimob.studies.mobility_index.settings import MobilityIndex
+
+FIGURES = (
+    Figure(
+        "cumulative",
+        "The association with counts of holding an exposure at each value through all the lags.",
+        draw="epimob.studies.mobility_index.figures:cumulative",
+        shows=("cumulative",),
+    ),
+    Figure(
+        "mends",
+        "The stored index's estimate with no mend, with each mend alone, and with all of them.",
+        draw="epimob.studies.mobility_index.paper.figures:mends",
+        shows=("mends",),
+    ),
+    Figure(
+        "surfaces",
+        "Rate ratios by exposure and lag.",
+        draw="epimob.studies.mobility_index.figures:surfaces",
+        shows=("lags",),
+    ),
+    Figure(
+        "lags",
+        "The surfaces sliced at an exposure of +1.",
+        draw="epimob.studies.mobility_index.figures:lags",
+        shows=("lags",),
+    ),
+    Figure(
+        "placebo",
+        "The corrected model on exposures that cannot be causes. Intervals should hold zero.",
+        draw="epimob.studies.mobility_index.figures:placebo",
+        shows=("placebo",),
+    ),
+    Figure(
+        "changes",
+        "Each metric's rolling change, averaged over a region's places.",
+        draw="epimob.studies.mobility_index.figures:changes",
+        shows=("changes",),
+    ),
+    Figure(
+        "correlations",
+        "How closely each metric follows its place's index.",
+        draw="epimob.studies.mobility_index.figures:correlations",
+        shows=("loadings",),
+    ),
+    Figure(
+        "maps",
+        "The index by place.",
+        draw="epimob.studies.mobility_index.maps:on_dates",
+        shows=("maps", "shapes"),
+        when=lambda settings: settings.map_dates or settings.authors,
+    ),
+)
+
+STUDY = Study(
+    name="mobility_index",
+    title="Mobility index and its delayed association with counts",
+    position=2,
+    settings=MobilityIndex,
+    prepare=("epimob.studies.mobility_index.batch:fit",),
+    plan="epimob.studies.mobility_index.plan:plan",
+    jobs=(
+        Job("region", RegionJob, unit="region", fit="epimob.studies.mobility_index.region:fit"),
+        Job("authors", AuthorsJob, unit="region", fit="epimob.studies.mobility_index.paper.stored_models:fit"),
+    ),
+    gather="epimob.studies.mobility_index.gather:gather",
+    tables=(*TABLES, *PAPER_TABLES),
+    figures=FIGURES,
+    exports=(
+        Export(
+            "animation",
+            pattern=r"animation\.gif",
+            files=lambda settings: ["animation.gif"],
+            write="epimob.studies.mobility_index.maps:animate",
+            needs="shapes",
+        ),
+    ),
+    extras=(
+        Extra(
+            Job("sensitivity", SensitivityJob, unit="region", fit="epimob.studies.mobility_index.sensitivity:fit"),
+            gather="epimob.studies.mobility_index.sensitivity:gather",
+            tables=SENSITIVITY_TABLES,
+        ),
+        Extra(
+            Job("simulation", SimulationJob, unit="design", fit="epimob.studies.mobility_index.simulation:fit"),
+            gather="epimob.studies.mobility_index.simulation:gather",
+            tables=SIMULATION_TABLES,
+        ),
+    ),
+    findings=(
+        "epimob.studies.mobility_index.paper.findings:findings",
+        "epimob.studies.mobility_index.findings:findings",
+    ),
+    truth="epimob.studies.mobility_index.truth:beside_the_truth",
+    paper=Paper(claims="epimob.studies.mobility_index.paper.claims:claims"),
+    datasets={
+        "her_models": Dataset(
+            "epimob.studies.mobility_index.paper.stored_tables:model_tables",
+            ("her_study",),
+            "the index study's stored model tables",
+        ),
+        "her_metrics": Dataset(
+            "epimob.studies.mobility_index.paper.stored_tables:metric_changes",
+            ("her_study",),
+            "the index study's six SafeGraph changes",
+        ),
+    },
+)

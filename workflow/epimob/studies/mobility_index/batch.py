@@ -1,89 +1,97 @@
 """The indices of one batch of places, as a clean dataset for the model jobs."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Clean, Variable
 from epimob.errors import CannotFit
-from epimob.methods.lag.mobility_index import MobilityIndex as Index
 from epimob.methods.lag.mobility_index import mobility_index, rolling_change
-from epimob.settings.mobility_index import MobilityIndex
-from epimob.studies.jobs import Collector
+from epimob.studies.collector import Collector
+from epimob.studies.mobility_index.indices import INDEX, SINGLE, change_in, describe
+from epimob.studies.mobility_index.jobs import IndexJob
+from epimob.studies.mobility_index.paper.safegraph import describe_safegraph
 from epimob.studies.shaping import between
 
-INDEX, SINGLE = "the index", "the single metric"
-SAFEGRAPH = ["full_time_work", "part_time_work", "leaving_home", "short_stops", "distance", "time_away"]
 LONGEST_FILLED_GAP = 3
+BASELINE = pd.Timedelta(days=7)
 
 
-def fit(settings: MobilityIndex, data: Data, batch: int, batches: int) -> Clean:
+@dataclass(frozen=True)
+class Metrics:
+    """Dates × (place, metric): the levels, their rolling changes from two baselines, and how many were filled."""
+
+    levels: pd.DataFrame
+    changes: pd.DataFrame
+    changes_from_median: pd.DataFrame
+    filled: pd.Series
+    variation: pd.Series
+    stay_home: list[str]
+
+    @classmethod
+    def load(cls, job: IndexJob, data: Data, names: list[str], places: list[str]) -> "Metrics":
+        start = job.start and job.start - BASELINE
+        tables = {
+            name: between(data.wide(name, places, job.outcome), start, job.end) + data.variable(name).baseline
+            for name in names
+        }
+        raw = pd.concat(tables, axis=1).swaplevel(axis=1)
+        levels = _short_gaps_filled(raw).sort_index(axis=1)
+        return cls(
+            levels=levels,
+            changes=rolling_change(levels),
+            changes_from_median=rolling_change(levels, "median"),
+            filled=(levels.count() - raw.count()).groupby(level=0).sum(),
+            variation=levels.std() / levels.mean(),
+            stay_home=[name for name in names if data.variable(name).stay_home],
+        )
+
+
+def fit(job: IndexJob, data: Data, batch: slice) -> Clean:
     """Every place with the outcome gets an index, so that choosing another region changes none."""
-    places, found, parts = data.places_with(settings.outcome)[batch::batches], Collector(), []
+    places = data.places_with(job.outcome)[batch]
     if not places:
         return Clean()
-    names = list(dict.fromkeys([*settings.metrics, *filter(None, [settings.single])]))
-    stay_home = [name for name in names if data.variable(name).stay_home]
-    start = settings.start and settings.start - pd.Timedelta(days=7)
-    raw = {name: between(data.wide(name, places, settings.outcome), start, settings.end) for name in names}
-    raw = pd.concat({name: table + data.variable(name).baseline for name, table in raw.items()}, axis=1).swaplevel(
-        axis=1
-    )
-    levels = _short_gaps_filled(raw).sort_index(axis=1)
-    changes, by_median = rolling_change(levels), rolling_change(levels, "median")
-    filled, variation = (levels.count() - raw.count()).groupby(level=0).sum(), levels.std() / levels.mean()
-    lowest = levels.min().groupby(level=0)
-    # The plan names the places that lack a metric.
-    for place, low in lowest.min()[lowest.count() == len(names)].items():
+    names = list(dict.fromkeys([*job.metrics, job.single] if job.single else job.metrics))
+    metrics = Metrics.load(job, data, names, places)
+    lowest = metrics.levels.min().groupby(level=0)
+    has_every_metric = lowest.count() == len(names)  # the plan names the other places
+    found = Collector()
+    parts = []
+    for place, low in lowest.min()[has_every_metric].items():
         with found.attempt(place, "index"):
             if low < 0:
                 raise CannotFit("A metric is negative as a level. If it is a change, check its `kind` and `baseline`.")
-            own, home = changes[place], [name for name in stay_home if name in settings.metrics]
-            index, median = (mobility_index(t[settings.metrics], True, stay_home=home) for t in (own, by_median[place]))
-            columns = {INDEX: index.index, **{f"the change in {name}": own[name] for name in settings.metrics}}
-            if settings.single:
-                columns[SINGLE] = mobility_index(
-                    own[[settings.single]], True, stay_home={settings.single} & {*stay_home}
-                ).index
-            parts.append(pd.DataFrame(columns).rename_axis("date").reset_index().assign(place=place))
-            extra = {"filled_values": filled[place], "median_baseline_correlation": index.index.corr(median.index)}
-            _describe(
-                found, index, place, "open" if settings.authors else "own", extra, variation[place][settings.metrics]
-            )
-    if settings.authors:
-        _safegraph(found, data, data.places_with("stored_score")[batch::batches])
+            parts.append(_one_place(found, job, metrics, place))
+    if job.authors:
+        describe_safegraph(found, data, batch)
     if not parts:
         return Clean(extras=found.tables())
-    series, outcome = pd.concat(parts), data.variable(settings.outcome)
-    kind = Variable("change", outcome.step, days_after=outcome.days_after)
-    return Clean(series, dict.fromkeys(series.columns.drop(["date", "place"]), kind), extras=found.tables())
+    series = pd.concat(parts)
+    outcome = data.variable(job.outcome)
+    variable = Variable("change", outcome.step, days_after=outcome.days_after)
+    return Clean(series, dict.fromkeys(series.columns.drop(["date", "place"]), variable), extras=found.tables())
+
+
+def _one_place(found: Collector, job: IndexJob, metrics: Metrics, place: str) -> pd.DataFrame:
+    """The place's index, changes and single metric, by date."""
+    changes = metrics.changes[place]
+    stay_home = [name for name in metrics.stay_home if name in job.metrics]
+    index = mobility_index(changes[job.metrics], changes=True, stay_home=stay_home)
+    by_median = mobility_index(metrics.changes_from_median[place][job.metrics], changes=True, stay_home=stay_home)
+    columns = {INDEX: index.index} | {change_in(name): changes[name] for name in job.metrics}
+    if job.single:
+        stay_home = [name for name in metrics.stay_home if name == job.single]
+        columns[SINGLE] = mobility_index(changes[[job.single]], changes=True, stay_home=stay_home).index
+    labels = {"metrics": "open" if job.authors else "own", "place": place}
+    details = {"filled_values": metrics.filled[place], "median_baseline_correlation": index.index.corr(by_median.index)}
+    describe(found, index, labels, details, metrics.variation[place][job.metrics])
+    return pd.DataFrame(columns).rename_axis("date").reset_index().assign(place=place)
 
 
 def _short_gaps_filled(table: pd.DataFrame) -> pd.DataFrame:
     """One absent day would otherwise cost the model every row that has it as a lag."""
-    day = table.mul(0).add(pd.Series(range(len(table)), table.index), axis=0)
-    return table.interpolate().where(day.bfill() - day.ffill() <= LONGEST_FILLED_GAP + 1)
-
-
-def _safegraph(found: Collector, data: Data, places: list[str]) -> None:
-    """The paper's index, recomputed from the authors' six changes and set against their own score."""
-    changes = {name: data.wide(name, places) for name in [*SAFEGRAPH, "stored_score"]}
-    for place in places:
-        index = mobility_index(pd.DataFrame({name: changes[name][place] for name in SAFEGRAPH}), True, stay_home=())
-        _describe(
-            found,
-            index,
-            place,
-            "safegraph",
-            {"correlation_with_stored": index.index.corr(changes["stored_score"][place])},
-        )
-
-
-def _describe(
-    found: Collector, index: Index, place: str, metrics: str, extra: dict, variation: pd.Series | None = None
-) -> None:
-    summary = {"days": index.index.count(), "variance_explained": index.variance_explained}
-    found.add("indices", summary | extra, metrics=metrics, place=place)
-    table = pd.DataFrame(
-        {"loading": index.loadings, "correlation": index.correlations, "variation": variation}, dtype=float
-    )
-    found.add("loadings", table.rename_axis("metric").reset_index(), metrics=metrics, place=place)
+    row_of_value = table.mul(0).add(pd.Series(range(len(table)), table.index), axis=0)
+    gap = row_of_value.bfill() - row_of_value.ffill() - 1
+    return table.interpolate().where(gap <= LONGEST_FILLED_GAP)

@@ -8,7 +8,8 @@ import pandas as pd
 from epimob.data.simulated import autoregression, lag_effect
 from epimob.studies.shaping import long
 
-PLACES, DAYS = 40, 245
+PLACES = 40
+DAYS = 245  # as in the paper
 
 
 @dataclass(frozen=True)

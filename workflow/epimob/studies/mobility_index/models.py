@@ -1,5 +1,6 @@
 """Fitting and recording one region's lag models."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from epimob.data.store import Data
 from epimob.errors import CannotFit
 from epimob.methods.common.calendar import step_days
 from epimob.methods.lag.lag_model import VARIANTS, Z_SCORE_KNOTS, LagModel, Variant, compare, fit_lag_model
-from epimob.studies.jobs import Collector
+from epimob.studies.collector import Collector
 from epimob.studies.shaping import long
 
 VALUES = np.arange(-2, 2.5, 0.5)
@@ -28,11 +29,8 @@ class Panel:
 
     def fit(self, variant: Variant, exposure: pd.DataFrame | None = None) -> LagModel:
         moved = self.exposure if exposure is None else exposure
-        rows = (
-            long(self.counts, "the counts")
-            .merge(long(moved, "the exposure"), how="outer")
-            .join(self.places, on="place")
-        )
+        rows = long(self.counts, "the counts").merge(long(moved, "the exposure"), how="outer")
+        rows = rows.join(self.places, on="place")
         covariates = list(self.places.columns.drop("population"))
         return fit_lag_model(
             rows, "the counts", "the exposure", covariates, self.max_lag, variant=variant, knots=Z_SCORE_KNOTS
@@ -46,44 +44,56 @@ def places_in(data: Data, region: str, variable: str) -> list[str]:
     return chosen
 
 
-def record(found: Collector, panels: dict[str, Panel], variant: str, region: str) -> None:
+def add_models(found: Collector, panels: dict[str, Panel], variant: str, region: str) -> None:
     """Fit each exposure, and compare the first with the second."""
     models = {}
     for exposure, panel in panels.items():
         with found.attempt(region, f"{exposure}, {variant}"):
-            model = models[exposure] = panel.fit(VARIANTS[variant])
+            model = panel.fit(VARIANTS[variant])
+            models[exposure] = model
             labels = {"region": region, "exposure": exposure, "variant": variant}
-            found.add(
-                "fits",
-                {name: getattr(model, name) for name in ("n", "deviance", "edf", "scale", "converged")},
-                **labels,
-            )
+            summary = {name: getattr(model, name) for name in ("n", "deviance", "edf", "scale", "converged")}
+            found.add("fits", summary, **labels)
             found.add("cumulative", model.cumulative(VALUES), **labels)
             found.add("lags", model.by_lag(VALUES[VALUES != 0]), **labels)
-    if len(models) == 2 and len({model.n for model in models.values()}) == 1:
-        (name, index), (_, single) = models.items()
-        if variant == "published":  # a chi-squared test, as if the models were nested
-            gain = single.deviance - index.deviance
-            p_value = chdtrc(max(abs(index.edf - single.edf), 1), max(gain, 0) / index.scale)
-        else:
-            gain, p_value = compare(index, single)
-        found.add(
-            "comparison", {"deviance_gain": gain, "p_value": p_value}, region=region, exposure=name, variant=variant
-        )
+    if len(models) == 2:
+        index, single = models.values()
+        if index.n == single.n:
+            gain, p_value = TESTS[variant](index, single)
+            row = {"deviance_gain": gain, "p_value": p_value}
+            found.add("comparison", row, region=region, exposure=next(iter(models)), variant=variant)
 
 
-def placebos(found: Collector, panel: Panel, **labels: str) -> None:
-    """The model on exposures that cannot be causes: the future, and the series rotated by whole weeks."""
-    week, exposure = 7 // step_days(panel.counts.index), panel.exposure
-    false = {"future": exposure.shift(-panel.max_lag - 1)}
-    for weeks in PLACEBO_WEEKS:
-        if panel.max_lag < weeks * week < len(exposure) - panel.max_lag:
-            whole = exposure.iloc[: len(exposure) // week * week]
-            false[f"rotated {weeks:02d} weeks"] = pd.DataFrame(
-                np.roll(whole, weeks * week, axis=0), whole.index, whole.columns
-            )
-    for name, moved in false.items():
-        with found.attempt(labels["region"], f"placebo: {name}"):
+def _as_if_nested(index: LagModel, single: LagModel) -> tuple[float, float]:
+    """The paper's chi-squared test of the gain in deviance."""
+    gain = single.deviance - index.deviance
+    freedom = max(abs(index.edf - single.edf), 1)
+    return gain, chdtrc(freedom, max(gain, 0) / index.scale)
+
+
+TESTS: dict[str, Callable[[LagModel, LagModel], tuple[float, float]]] = {
+    "published": _as_if_nested,
+    "corrected": compare,
+}
+
+
+def add_placebos(found: Collector, panel: Panel, region: str, exposure: str) -> None:
+    for name, moved in _false_exposures(panel).items():
+        with found.attempt(region, f"placebo: {name}"):
             model = panel.fit(VARIANTS["corrected"], moved)
             naive = model.without_jackknife().cumulative([1.0])["std_error"]
-            found.add("placebo", model.cumulative([1.0]).assign(model_std_error=naive), **labels, placebo=name)
+            rows = model.cumulative([1.0]).assign(model_std_error=naive)
+            found.add("placebo", rows, region=region, exposure=exposure, placebo=name)
+
+
+def _false_exposures(panel: Panel) -> dict[str, pd.DataFrame]:
+    """Exposures that cannot be causes: the future, and the series rotated by whole weeks."""
+    week = 7 // step_days(panel.counts.index)
+    length = len(panel.exposure)
+    whole_weeks = panel.exposure.iloc[: length // week * week]
+    false = {"future": panel.exposure.shift(-panel.max_lag - 1)}
+    for weeks in PLACEBO_WEEKS:
+        if panel.max_lag < weeks * week < length - panel.max_lag:
+            rotated = np.roll(whole_weeks, weeks * week, axis=0)
+            false[f"rotated {weeks:02d} weeks"] = pd.DataFrame(rotated, whole_weeks.index, whole_weeks.columns)
+    return false

@@ -3,35 +3,35 @@
 from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.errors import CannotFit
-from epimob.settings.mobility_index import MobilityIndex
-from epimob.studies.jobs import Collector
-from epimob.studies.mobility_index.batch import INDEX, SINGLE
-from epimob.studies.mobility_index.models import Panel, placebos, places_in, record
+from epimob.studies.collector import Collector
+from epimob.studies.mobility_index.indices import INDEX, SINGLE
+from epimob.studies.mobility_index.jobs import RegionJob, SensitivityJob
+from epimob.studies.mobility_index.models import Panel, add_models, add_placebos, places_in
 from epimob.studies.shaping import between
 
 
-def panels(settings: MobilityIndex, data: Data, region: str) -> dict[str, Panel]:
+def fit(job: RegionJob, data: Data, seed: int) -> Tables:
+    found = Collector()
+    with found.attempt(job.region, "model"):
+        exposures = panels(job, data)
+        for variant in job.variants:
+            add_models(found, exposures, variant, job.region)
+        if "corrected" in job.variants:
+            index = f"{job.prefix}index"
+            add_placebos(found, exposures[index], job.region, index)
+    return found.tables()
+
+
+def panels(job: SensitivityJob, data: Data) -> dict[str, Panel]:
     """The index and the single metric, on the dates that have both."""
     if not data.has(INDEX):
         raise CannotFit("No place has an index.")
-    places, prefix = places_in(data, region, INDEX), "open_" if settings.authors else ""
-    counts = between(data.wide(settings.outcome, places), settings.start, settings.end)
-    attributes = data.places.loc[places, settings.covariates].assign(population=data.places.get("population", 1.0))
+    places = places_in(data, job.region, INDEX)
+    counts = between(data.wide(job.outcome, places), job.start, job.end)
+    attributes = data.places.loc[places, job.covariates].assign(population=data.places.get("population", 1.0))
     index = data.wide(INDEX, places)
     exposures = {"index": index}
-    if settings.single:
+    if job.with_single:
         single = data.wide(SINGLE, places).reindex_like(index)
         exposures = {"index": index.where(single.notna()), "single": single.where(index.notna())}
-    return {prefix + name: Panel(counts, table, attributes, settings.max_lag or 0) for name, table in exposures.items()}
-
-
-def fit(settings: MobilityIndex, data: Data, region: str, seed: int) -> Tables:
-    found = Collector()
-    with found.attempt(region, "model"):
-        exposures = panels(settings, data, region)
-        for variant in settings.variants:
-            record(found, exposures, variant, region)
-        if "corrected" in settings.variants:
-            name, panel = next(iter(exposures.items()))
-            placebos(found, panel, region=region, exposure=name)
-    return found.tables()
+    return {job.prefix + name: Panel(counts, table, attributes, job.max_lag) for name, table in exposures.items()}

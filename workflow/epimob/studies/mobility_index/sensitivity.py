@@ -3,20 +3,21 @@
 from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.methods.lag.lag_model import VARIANTS
-from epimob.settings.mobility_index import MobilityIndex
-from epimob.studies.jobs import Collector
+from epimob.studies.collector import Collector
+from epimob.studies.mobility_index.jobs import SensitivityJob
 from epimob.studies.mobility_index.region import panels
+from epimob.studies.mobility_index.settings import MobilityIndex
 
 
-def fit(settings: MobilityIndex, data: Data, region: str, seed: int) -> Tables:
+def fit(job: SensitivityJob, data: Data, seed: int) -> Tables:
     found = Collector()
-    with found.attempt(region, "model"):
-        for exposure, panel in panels(settings, data, region).items():
+    with found.attempt(job.region, "model"):
+        for exposure, panel in panels(job, data).items():
             model = panel.fit(VARIANTS["corrected"])
             rows = model.cumulative([-1, 1]).assign(places=len(panel.places), n=model.n, converged=model.converged)
-            found.add("sensitivity", rows, region=region, exposure=exposure)
-    return {name.replace("failures", "sensitivity_failures"): table for name, table in found.tables().items()}
+            found.add("sensitivity", rows, region=job.region, exposure=exposure)
+    return found.tables()
 
 
-def tables(settings: MobilityIndex, joined: Tables) -> Tables:
-    return joined
+def gather(settings: MobilityIndex, tables: Tables) -> Tables:
+    return {"sensitivity_failures": tables["failures"]}

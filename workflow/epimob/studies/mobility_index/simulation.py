@@ -6,26 +6,31 @@ from epimob.data.simulated import cumulative_effect
 from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.methods.lag.lag_model import fit_lag_model
-from epimob.settings.mobility_index import MobilityIndex
-from epimob.studies.jobs import Collector
+from epimob.studies.collector import Collector
 from epimob.studies.mobility_index.designs import DESIGNS
+from epimob.studies.mobility_index.jobs import SimulationJob
+from epimob.studies.mobility_index.settings import MobilityIndex
 from epimob.studies.shaping import summarise_runs
 
 VALUES = np.array([-1.0, 1.0])
 
 
-def fit(settings: MobilityIndex, data: Data | None, design: str, seed: int) -> Tables:
-    found, truth = Collector(), cumulative_effect(VALUES)
-    for run in range(settings.simulation_runs):
-        model = fit_lag_model(DESIGNS[design].draw(np.random.default_rng([seed, run])), "cases", "exposure")
-        for intervals, each in {"jackknife": model, "model": model.without_jackknife()}.items():
-            rows = each.cumulative(VALUES)
-            rows = rows.assign(
-                truth=truth, error=rows["log_rr"] - truth, covered=(rows["lower"] <= truth) & (truth <= rows["upper"])
+def fit(job: SimulationJob, data: Data, seed: int) -> Tables:
+    found = Collector()
+    truth = cumulative_effect(VALUES)
+    for run in range(job.runs):
+        sample = DESIGNS[job.design].draw(np.random.default_rng([seed, run]))
+        model = fit_lag_model(sample, outcome="cases", exposure="exposure")
+        for intervals, fitted in {"jackknife": model, "model": model.without_jackknife()}.items():
+            estimates = fitted.cumulative(VALUES)
+            rows = estimates[["value", "std_error"]].assign(
+                truth=truth,
+                error=estimates["log_rr"] - truth,
+                covered=(estimates["lower"] <= truth) & (truth <= estimates["upper"]),
             )
-            found.add("runs", rows, design=design, intervals=intervals)
+            found.add("runs", rows, design=job.design, intervals=intervals)
     return found.tables()
 
 
-def tables(settings: MobilityIndex, joined: Tables) -> Tables:
-    return {"simulation": summarise_runs(joined["runs"], ["design", "intervals", "value"])}
+def gather(settings: MobilityIndex, tables: Tables) -> Tables:
+    return {"simulation": summarise_runs(tables["runs"], ["design", "intervals", "value"])}

@@ -1,6 +1,7 @@
-"""The corrected nowcast of one period, pooled over places, as its days arrive."""
+"""The corrected nowcast, pooled over places: of a past period as its days arrived, or of those not yet published."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -9,52 +10,68 @@ from epimob.data.tables import Tables
 from epimob.errors import CannotFit
 from epimob.methods.nowcasting.pooled import pooled_nowcast
 from epimob.methods.nowcasting.publication_delay import published
-from epimob.settings.nowcast import Nowcast
-from epimob.studies.jobs import Collector
+from epimob.studies.collector import Collector
 from epimob.studies.nowcast.inputs import fast_series, known_days, target_levels
+from epimob.studies.nowcast.jobs import CurrentJob, PeriodJob, PooledJob
 
-QUARTERS = (0.25, 0.5, 0.75, 1.0)
+EARLY_SHARES = (0.25, 0.5, 0.75)
 
 
-def fit(settings: Nowcast, data: Data, unit: str, seed: int) -> Tables:
-    """With an `as_of` date, every period not yet published by then; otherwise the period `unit`."""
-    found, places = Collector(), settings.places or []
-    levels = target_levels(settings, data, places)
-    fast = {name: fast_series(data, name, places) for name in settings.indicators}
-    if settings.as_of:
-        as_of = pd.Timestamp(settings.as_of)
-        known = published(levels, as_of, settings.delays[settings.target])
-        first = (known.last_valid_index() or pd.Period(as_of, levels.index.freq) - 1) + 1
-        wanted = [(period, as_of, float("nan")) for period in pd.period_range(first, pd.Period(as_of, first.freq))]
-    else:
-        period = pd.Period(unit, levels.index.freq)
-        days = pd.date_range(period.start_time, period.end_time.normalize())
-        wanted = [(period, days[int(share * len(days)) - 1], share) for share in QUARTERS]
-    for period, as_of, share in wanted:
-        # Early in the first periods there may be nothing to learn from yet, which is no failure.
-        with suppress(CannotFit) if share < 1 else found.attempt(period, f"as of {as_of:%Y-%m-%d}"):
-            known = published(levels, as_of, settings.delays[settings.target])
-            indicators = {
-                name: _oriented(data, name, known_days(settings, data, name, fast[name], as_of)) for name in fast
-            }
-            rows = pooled_nowcast(known, indicators, period).reset_index()
-            rows = rows[rows["last_known"] < str(period)]
-            found.add(
-                "nowcasts",
-                rows.assign(elapsed=share),
-                month=str(period),
-                as_of=as_of,
-                model="pooled",
-                variant="corrected",
-            )
-            if share == 1:
-                for place in sorted(set(places) - set(rows["place"])):
-                    found.fail(place, str(period), "It has no recent published growth, or no indicator yet.")
+@dataclass(frozen=True)
+class Panel:
+    """The target and the indicators, published or not."""
+
+    job: PooledJob
+    data: Data
+    levels: pd.DataFrame
+    indicators: Tables
+
+    @classmethod
+    def load(cls, job: PooledJob, data: Data) -> "Panel":
+        indicators = {name: fast_series(data, name, job.places) for name in job.indicators}
+        return cls(job, data, target_levels(data, job.target, job.places), indicators)
+
+    def known_levels(self, as_of: pd.Timestamp) -> pd.DataFrame:
+        return published(self.levels, as_of, self.job.delays[self.job.target])
+
+    def nowcast(self, period: pd.Period, as_of: pd.Timestamp) -> pd.DataFrame:
+        """A row for each place that had not published the period."""
+        indicators = {name: self._oriented(name, as_of) for name in self.indicators}
+        rows = pooled_nowcast(self.known_levels(as_of), indicators, period).reset_index()
+        rows = rows[rows["last_known"] < str(period)]
+        return rows.assign(month=str(period), as_of=as_of, model="pooled", variant="corrected")
+
+    def _oriented(self, name: str, as_of: pd.Timestamp) -> pd.DataFrame:
+        """Zero for normal, and more for more activity. A level's normal is its mean so far."""
+        known = known_days(self.data, name, self.indicators[name], as_of, self.job.delays.get(name, 0))
+        variable = self.data.variable(name)
+        centred = known if variable.kind == "change" else (known - known.mean()) / known.abs().mean()
+        return -centred if variable.stay_home else centred
+
+
+def fit_past(job: PeriodJob, data: Data, seed: int) -> Tables:
+    found = Collector()
+    panel = Panel.load(job, data)
+    period = pd.Period(job.period, panel.levels.index.freq)
+    days = pd.date_range(period.start_time, period.end_time.normalize())
+    for share in EARLY_SHARES:
+        with suppress(CannotFit):  # early in the first periods there may be nothing to learn from yet
+            found.add("nowcasts", panel.nowcast(period, days[int(share * len(days)) - 1]), elapsed=share)
+    with found.attempt(period, f"as of {days[-1]:%Y-%m-%d}"):
+        rows = panel.nowcast(period, days[-1])
+        found.add("nowcasts", rows, elapsed=1.0)
+        for place in sorted(set(job.places) - set(rows["place"])):
+            found.fail(place, str(period), "It has no recent published growth, or no indicator yet.")
     return found.tables()
 
 
-def _oriented(data: Data, name: str, known: pd.DataFrame) -> pd.DataFrame:
-    """Zero for normal, and more for more activity. A level's normal is its mean so far."""
-    variable = data.variable(name)
-    centred = known if variable.kind == "change" else (known - known.mean()) / known.abs().mean()
-    return -centred if variable.stay_home else centred
+def fit_current(job: CurrentJob, data: Data, seed: int) -> Tables:
+    found = Collector()
+    panel = Panel.load(job, data)
+    as_of = pd.Timestamp(job.as_of)
+    current = pd.Period(as_of, panel.levels.index.freq)
+    last_published = panel.known_levels(as_of).last_valid_index() or current - 1
+    for period in pd.period_range(last_published + 1, current):
+        with found.attempt(period, f"as of {job.as_of}"):
+            found.add("nowcasts", panel.nowcast(period, as_of), elapsed=float("nan"))
+    return found.tables()

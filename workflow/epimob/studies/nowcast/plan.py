@@ -1,80 +1,121 @@
 """One job a period for the pooled model, and one a country for the paper's."""
 
+import datetime
+import math
+from dataclasses import dataclass
+
 import pandas as pd
 
 from epimob.data.store import Data
 from epimob.errors import InputError, listing
 from epimob.methods.nowcasting.pooled import FEWEST_GROWTH_RATES
-from epimob.settings.nowcast import Nowcast
+from epimob.pipeline.study import Plan
+from epimob.settings.base import Section
 from epimob.studies.checks import matched, require_step
-from epimob.studies.jobs import Job, Plan
 from epimob.studies.nowcast.inputs import fast_series, target_levels
+from epimob.studies.nowcast.jobs import CountryJob, CurrentJob, PeriodJob
+from epimob.studies.nowcast.settings import Nowcast
 
-NOW = "now"
 SCORED_PERIODS = 12
+NEARLY_COMPLETE = pd.Timedelta(days=4)  # a period counts as over if the indicators end less than this before it does
+FURTHEST_AHEAD = pd.Timedelta(days=31)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The dates that all indicators cover, and the periods whose nowcasts can be scored."""
+
+    opens: pd.Timestamp
+    closes: pd.Timestamp
+    earliest: pd.Period
+    latest: pd.Period
+
+    def period(self, day: datetime.date) -> pd.Period:
+        return pd.Period(day, self.latest.freq)
 
 
 def plan(settings: Nowcast, data: Data) -> Plan:
     require_step(data, settings.target, ("month", "quarter"), "nowcast.target")
     if unknown := set(settings.delays) - settings.variables():
         raise InputError(f"nowcast.delays names {listing(unknown)}, which the study does not use.")
-    places, remarks = data.select(settings.places, settings.target, "nowcast.places"), list[str]()
+    remarks: list[str] = []
+    levels = _checked_levels(settings, data, remarks)
+    calendars = [fast_series(data, name, list(levels.columns[:1])).index for name in settings.indicators]
+    opens = max(days[0] for days in calendars)
+    closes = min(days[-1] for days in calendars)
+    days_behind = (closes - levels.index[-1].end_time.normalize()).days
+    delays = {settings.target: max(days_behind, 1)} | settings.delays
+    reach = _reach(levels, opens, closes, delays[settings.target])
+    as_of = settings.as_of or (closes.date() if days_behind > 0 else None)
+    first, last = _scored_periods(settings, reach, has_current=as_of is not None)
+    if as_of:
+        _check_as_of(as_of, reach)
+
+    recent = levels[min(first, reach.latest) - 2 :].notna().any()
+    if not recent.all():
+        remarks.append(f"{settings.target} ends too early for {listing(recent.index[~recent])}.")
+    settings = settings.but(places=list(recent.index[recent]), delays=delays, as_of=as_of)
+    jobs: list[Section] = [PeriodJob.taken_from(settings, period=str(each)) for each in pd.period_range(first, last)]
+    if as_of:
+        jobs.append(CurrentJob.taken_from(settings))
+    return Plan(settings, [*jobs, *_country_jobs(settings, data)], remarks)
+
+
+def _checked_levels(settings: Nowcast, data: Data, remarks: list[str]) -> pd.DataFrame:
+    """The target, in the places that have every indicator."""
+    places = data.select(settings.places, settings.target, "nowcast.places")
     for name in settings.indicators:
         require_step(data, name, ("day", "week"), "nowcast.indicators")
         places = matched(data, places, [name], name, remarks)
-    levels = target_levels(settings, data, places)
+    levels = target_levels(data, settings.target, places)
     if not places or (levels <= 0).any(axis=None):
         raise InputError(
             f"nowcast.target: {settings.target!r} must be a level above zero, in places that have every indicator. "
             "Give an index, not a growth rate."
         )
-    fast = [fast_series(data, name, places[:1]).index for name in settings.indicators]
-    opens = max(days[0] for days in fast)
-    closes = min(days[-1] for days in fast)
+    return levels
+
+
+def _reach(levels: pd.DataFrame, opens: pd.Timestamp, closes: pd.Timestamp, delay: int) -> Reach:
     frequency = levels.index.freq
-    trail = (closes - levels.index[-1].end_time.normalize()).days
-    delays = {settings.target: max(trail, 1)} | settings.delays
-    unknown_periods = len(
-        pd.period_range(closes - pd.Timedelta(days=delays[settings.target] - 1), closes, freq=frequency)
-    )
-    earliest = (
-        max(pd.Period(opens, frequency), levels.index[0]) + -(-FEWEST_GROWTH_RATES // len(places)) + unknown_periods
-    )
-    latest = min(pd.Period(closes + pd.Timedelta(days=4), frequency) - 1, levels.index[-1])
-    last = pd.Period(settings.last, frequency) if settings.last else latest
-    first = pd.Period(settings.first, frequency) if settings.first else max(earliest, last - SCORED_PERIODS + 1)
-    as_of = settings.as_of or (closes.date() if trail > 0 else None)
-    periods = pd.period_range(first, last)
-    if (
-        (settings.first and not pd.Period(opens, frequency) < first <= last)
-        or last > latest
-        or not (len(periods) or as_of)
-    ):
+    unpublished = len(pd.period_range(closes - pd.Timedelta(days=delay - 1), closes, freq=frequency))
+    to_learn_from = math.ceil(FEWEST_GROWTH_RATES / levels.shape[1])
+    earliest = max(pd.Period(opens, frequency), levels.index[0]) + to_learn_from + unpublished
+    latest = min(pd.Period(closes + NEARLY_COMPLETE, frequency) - 1, levels.index[-1])
+    return Reach(opens, closes, earliest, latest)
+
+
+def _scored_periods(settings: Nowcast, reach: Reach, has_current: bool) -> tuple[pd.Period, pd.Period]:
+    last = reach.period(settings.last) if settings.last else reach.latest
+    if settings.first:
+        first = reach.period(settings.first)
+        possible = reach.period(reach.opens) < first <= last
+    else:
+        first = max(reach.earliest, last - SCORED_PERIODS + 1)
+        possible = first <= last or has_current
+    if not possible or last > reach.latest:
         raise InputError(
-            f"nowcast: the target and indicators allow periods from {earliest} to {latest}, which leaves none to"
-            f" nowcast. Change `first` and `last`, or give at least {FEWEST_GROWTH_RATES + 2} periods of both."
+            f"nowcast: the target and indicators allow periods from {reach.earliest} to {reach.latest}, which leaves"
+            f" none to nowcast. Change `first` and `last`, or give at least {FEWEST_GROWTH_RATES + 2} periods of both."
         )
-    if as_of and (
-        not opens < pd.Timestamp(as_of) <= closes + pd.Timedelta(days=31) or pd.Period(as_of, frequency) < earliest - 1
-    ):
+    return first, last
+
+
+def _check_as_of(as_of: datetime.date, reach: Reach) -> None:
+    covered = reach.opens < pd.Timestamp(as_of) <= reach.closes + FURTHEST_AHEAD
+    if not covered or reach.period(as_of) < reach.earliest - 1:
         raise InputError(
-            f"nowcast.as_of: {as_of} must lie between {earliest} and {closes:%Y-%m-%d}. Give more history."
+            f"nowcast.as_of: {as_of} must lie between {reach.earliest} and {reach.closes:%Y-%m-%d}. Give more history."
         )
 
-    current = levels[min(first, latest) - 2 :].notna().any()
-    if not current.all():
-        remarks.append(f"{settings.target} ends too early for {listing(current.index[~current])}.")
-        places = list(current.index[current])
-    settings = settings.but(places=places, delays=delays, as_of=as_of)
-    pooled = settings.without("first", "last", "published")
-    jobs = [Job("period", str(period), pooled.without("as_of")) for period in periods]
-    jobs += [Job("period", NOW, pooled)] if as_of else []
-    if paper := settings.published:
-        for name in [*paper.indicators, *paper.weather]:
-            require_step(data, name, ("day",), "nowcast.published")
-        own = settings.but(published=paper.without("places")).without("places", "first", "last", "as_of")
-        jobs += [
-            Job("country", place, own)
-            for place in data.select(paper.places, paper.indicators[0], "nowcast.published.places")
-        ]
-    return Plan(settings, jobs, remarks)
+
+def _country_jobs(settings: Nowcast, data: Data) -> list[CountryJob]:
+    paper = settings.published
+    if paper is None:
+        return []
+    for name in [*paper.indicators, *paper.weather]:
+        require_step(data, name, ("day",), "nowcast.published")
+    places = data.select(paper.places, paper.indicators[0], "nowcast.published.places")
+    return [
+        CountryJob.taken_from(paper, place=place, target=settings.target, delays=settings.delays) for place in places
+    ]

@@ -10,7 +10,6 @@ from scipy.special import expit
 
 from epimob.methods.shift.shifts import Shift
 
-RUNS_A_JOB = 50
 CONFOUNDERS = ["w1", "w2", "w3", "w4"]
 
 
@@ -69,8 +68,11 @@ def binary(rng: np.random.Generator, n: int) -> Sample:
 
 def clustered(count: int, rng: np.random.Generator, n: int) -> Sample:
     """Clusters of unequal size share part of a confounder, of the exposure, of the noise and of the slope."""
-    clusters = np.sort(np.r_[np.arange(n // 2) % count, rng.choice(count, n - n // 2, p=rng.dirichlet([2] * count))])
-    shared, w = rng.normal(size=(4, count))[:, clusters], rng.normal(size=(4, n))
+    evenly = np.arange(n // 2) % count
+    unevenly = rng.choice(count, n - n // 2, p=rng.dirichlet([2] * count))
+    clusters = np.sort(np.r_[evenly, unevenly])
+    shared = rng.normal(size=(4, count))[:, clusters]
+    w = rng.normal(size=(4, n))
     w[0] = 0.5 * shared[0] + 0.85 * w[0]
     a = 0.5 * w[0] + 0.4 * w[1] ** 2 + 0.6 * np.sin(w[2]) + 0.4 * shared[1] + rng.normal(size=n)
 

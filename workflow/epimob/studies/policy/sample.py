@@ -3,13 +3,18 @@
 import pandas as pd
 
 from epimob.data.store import Data
-from epimob.settings.policy import Policy
+from epimob.studies.policy.settings import Estimation
 
 WEEK = pd.Timedelta(days=7)
-OUTCOME, BEFORE, CLUSTER = ("the outcome", "the outcome before", "the cluster")  # no variable's name has a space
+REST_OF_A_WEEK = pd.Timedelta(days=6)
+PER_PEOPLE = 1e5
+# No variable's name has a space.
+OUTCOME = "the outcome"
+BEFORE = "the outcome before"
+CLUSTER = "the cluster"
 
 
-def eligible(settings: Policy, data: Data) -> list[str]:
+def eligible(settings: Estimation, data: Data) -> list[str]:
     """The places asked for; or those of the places table, if it decides by population; or all with the outcome."""
     places = data.select(settings.places, settings.outcome, "policy.places")
     if settings.min_population:
@@ -22,22 +27,23 @@ def eligible(settings: Policy, data: Data) -> list[str]:
     return sorted(places)
 
 
-def week_rows(settings: Policy, data: Data, start: pd.Timestamp) -> pd.DataFrame:
+def week_rows(settings: Estimation, data: Data, start: pd.Timestamp) -> pd.DataFrame:
     """By place: the outcome after and before, the cluster, each exposure that exists, and every confounder."""
     places = eligible(settings, data)
 
     def value(name: str, weeks_on: int = 0) -> pd.Series:
-        end = pd.DatetimeIndex([start + WEEK * weeks_on + pd.Timedelta(days=6)])
+        end = pd.DatetimeIndex([start + WEEK * weeks_on + REST_OF_A_WEEK])
         return data.weekly(name, places, end, settings.min_days).iloc[0]
 
     counts = data.variable(settings.outcome).kind == "count"
-    people = data.attribute("population", places, "policy.outcome") / 1e5 if counts else 1
+    people = data.attribute("population", places, "policy.outcome") / PER_PEOPLE if counts else 1
     columns = {OUTCOME: value(settings.outcome, settings.lead) / people}
     if settings.previous is not None:
         columns[BEFORE] = value(settings.outcome, -settings.previous) / people
     if settings.cluster:
         columns[CLUSTER] = data.attribute(settings.cluster, places, "policy.cluster")
     columns |= {name: value(name) for name in settings.exposures if data.has(name)}
-    for name in [*settings.confounders, *(settings.candidates if settings.screen else [])]:
+    candidates = settings.candidates if settings.screen else []
+    for name in [*settings.confounders, *candidates]:
         columns[name] = value(name) if data.has(name) else data.attribute(name, places, "policy.confounders")
     return pd.DataFrame(columns)

@@ -6,35 +6,46 @@ import numpy as np
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.shift.tmle import shift_effect
-from epimob.settings.policy import Policy
-from epimob.studies.jobs import Collector
+from epimob.methods.shift.tmle import ShiftEffect, shift_effect
+from epimob.studies.collector import Collector
 from epimob.studies.policy.designs import CONFOUNDERS, DESIGNS
+from epimob.studies.policy.jobs import SimulationJob
+from epimob.studies.policy.settings import Policy
 from epimob.studies.shaping import summarise_runs
 
 UNITS = 1000
+UNITS_FOR_THE_TRUTH = 2_000_000
 
 
-def fit(settings: Policy, data: Data | None, unit: str, seed: int) -> Tables:
-    design, found = unit.rsplit("-", 1)[0], Collector()
-    truth = DESIGNS[design](np.random.default_rng(0), 2_000_000).effect()
-    for run in range(settings.simulation_runs):
-        sample = DESIGNS[design](np.random.default_rng([seed, run]), UNITS)
-        options = {"learners": settings.learners, "folds": settings.folds}
-        effect = shift_effect(sample.frame(), "a", "y", CONFOUNDERS, sample.shift, seed + run, **options)
-        if sample.clusters is None:
-            effects = {
-                "both models": effect,
-                "outcome model spoiled": effect.spoiled(outcome=True),
-                "ratio model spoiled": effect.spoiled(ratio=True),
+def fit(job: SimulationJob, data: Data, seed: int) -> Tables:
+    found = Collector()
+    draw = DESIGNS[job.design]
+    truth = draw(np.random.default_rng(0), UNITS_FOR_THE_TRUTH).effect()
+    for run in range(job.runs):
+        sample = draw(np.random.default_rng([seed, run]), UNITS)
+        fitted = shift_effect(
+            sample.frame(), "a", "y", CONFOUNDERS, sample.shift, seed + run, learners=job.learners, folds=job.folds
+        )
+        for name, effect in _estimators(fitted, sample.clusters).items():
+            row = {
+                "truth": truth,
+                "error": effect.estimate - truth,
+                "std_error": effect.std_error,
+                "covered": effect.lower <= truth <= effect.upper,
             }
-        else:
-            effects = {"clustered errors": replace(effect, clusters=sample.clusters), "independent errors": effect}
-        for name, each in effects.items():
-            row = {"truth": truth, "error": each.estimate - truth, "std_error": each.std_error}
-            found.add("runs", row | {"covered": each.lower <= truth <= each.upper}, design=design, estimator=name)
+            found.add("runs", row, design=job.design, estimator=name)
     return found.tables()
 
 
-def tables(settings: Policy, joined: Tables) -> Tables:
-    return {"simulation": summarise_runs(joined["runs"], ["design", "estimator"])}
+def _estimators(effect: ShiftEffect, clusters: np.ndarray | None) -> dict[str, ShiftEffect]:
+    if clusters is not None:
+        return {"clustered errors": replace(effect, clusters=clusters), "independent errors": effect}
+    return {
+        "both models": effect,
+        "outcome model spoiled": effect.spoiled(outcome=True),
+        "ratio model spoiled": effect.spoiled(ratio=True),
+    }
+
+
+def gather(settings: Policy, tables: Tables) -> Tables:
+    return {"simulation": summarise_runs(tables["runs"], ["design", "estimator"])}

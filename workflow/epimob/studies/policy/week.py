@@ -1,7 +1,7 @@
 """Every estimate of one week."""
 
-from dataclasses import asdict, replace
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,97 +12,131 @@ from epimob.data.tables import Tables
 from epimob.errors import CannotFit
 from epimob.methods.shift.shifts import Shift
 from epimob.methods.shift.tmle import ShiftEffect, largest_supported, shift_effects
-from epimob.settings.policy import Exposure, Policy
-from epimob.studies.jobs import Collector
+from epimob.studies.collector import Collector
+from epimob.studies.policy.jobs import MAIN, WeekJob
 from epimob.studies.policy.sample import BEFORE, CLUSTER, OUTCOME, week_rows
+from epimob.studies.policy.settings import Estimation, Exposure
 
-MAIN = "main"
-SHAPE = np.linspace(0.01, 0.99, 50)
-
-
-def fit(settings: Policy, data: Data, week: str, seed: int) -> Tables:
-    others = {name: settings.under(analysis) for name, analysis in settings.comparisons.items()}
-    return run({MAIN: settings} | others, data, week, seed)
+QUANTILE_LEVELS = np.linspace(0.01, 0.99, 50)
+REPORTED = ("n", "estimate", "std_error", "lower", "upper", "degrees_of_freedom", "observed_mean")
 
 
-def run(analyses: dict[str, Policy], data: Data, week: str, seed: int) -> Tables:
-    found, start = Collector(), pd.Timestamp(week)
-    for analysis, settings in analyses.items():
-        rows = week_rows(settings, data, start)
+@dataclass(frozen=True)
+class Question:
+    """One exposure in one week, under one analysis. `rows` has a row a place."""
+
+    analysis: str
+    settings: Estimation
+    week: pd.Timestamp
+    name: str
+    rows: pd.DataFrame
+
+    @property
+    def exposure(self) -> Exposure:
+        return self.settings.exposures[self.name]
+
+
+def fit(job: WeekJob, data: Data, seed: int) -> Tables:
+    found = Collector()
+    week = pd.Timestamp(job.week)
+    for analysis, settings in job.analyses.items():
+        rows = week_rows(settings, data, week)
         for name in settings.exposures:
-            labels = {"analysis": analysis, "exposure": name, "week": start}
+            question = Question(analysis, settings, week, name, rows)
             present = rows[name].dropna() if name in rows else pd.Series()
             if analysis == MAIN:
-                found.add("availability", {"places": len(present)}, exposure=name, week=start)
+                _describe(found, question, present)
             if present.empty:
                 continue
-            if analysis == MAIN:
-                quantiles = present.quantile(SHAPE).to_numpy()
-                shifted = _shifts(settings.exposures[name])[0](quantiles)
-                found.add(
-                    "_distribution", pd.DataFrame({"share": SHAPE, "observed": quantiles, "shifted": shifted}), **labels
-                )
             for adjusted in settings.adjusted:
-                with found.attempt(week, f"{analysis}: {name}, {'adjusted' if adjusted else 'unadjusted'}"):
-                    _estimate(found, settings, rows, name, adjusted, seed_for(seed, name), labels)
+                part = f"{'main' if analysis == MAIN else analysis}: {name}, {'adjusted' if adjusted else 'unadjusted'}"
+                with found.attempt(job.week, part):
+                    _estimate(found, question, adjusted, seed_for(seed, name))
     return found.tables()
 
 
-def _shifts(exposure: Exposure) -> list[Shift]:
-    bounds = (
-        -np.inf if exposure.lower is None else exposure.lower,
-        np.inf if exposure.upper is None else exposure.upper,
+def _describe(found: Collector, question: Question, present: pd.Series) -> None:
+    labels = {"exposure": question.name, "week": question.week}
+    found.add("availability", {"places": len(present)}, **labels)
+    if len(present):
+        observed = present.quantile(QUANTILE_LEVELS).to_numpy()
+        primary = _shift(question.exposure, question.exposure.amounts[0])
+        quantiles = {"share": QUANTILE_LEVELS, "observed": observed, "shifted": primary(observed)}
+        found.add("distribution", pd.DataFrame(quantiles), **labels)
+
+
+def _estimate(found: Collector, question: Question, adjusted: bool, seed: int) -> None:
+    confounders = _confounders(question)
+    if adjusted and not confounders:
+        raise CannotFit("There are no confounders to adjust for.")
+    # Adjusted and unadjusted estimates use the same places, so that only the adjustment differs.
+    needed = question.rows.columns.intersection([question.name, OUTCOME, CLUSTER, *confounders])
+    complete = question.rows.dropna(subset=needed)
+    adjusted_for = confounders if adjusted else []
+    for amount, effect in _effects(question, complete, adjusted_for, seed):
+        keys = {"exposure": question.name, "week": question.week, "shift": amount, "adjusted": adjusted}
+        details = {"shift_type": question.exposure.kind, "confounders": ", ".join(adjusted_for)}
+        for variant in question.settings.variants:
+            clustered = variant == "corrected" and CLUSTER in complete
+            reported = replace(effect, clusters=complete[CLUSTER].to_numpy()) if clustered else effect
+            row = {name: getattr(reported, name) for name in REPORTED} | asdict(reported.support) | details
+            found.add("analyses", row, analysis=question.analysis, **keys, variant=variant)
+            if variant == "corrected" and question.analysis == MAIN:
+                owners = reported.error_parts.index if clustered else complete.index
+                parts = {"cluster": owners.astype(str), "part": reported.error_parts.to_numpy()}
+                found.add("error_parts", pd.DataFrame(parts), **keys)
+        if question.analysis == MAIN:
+            found.add("learner_weights", effect.weights.T.rename_axis("model").reset_index(), **keys)
+
+
+def _effects(
+    question: Question, rows: pd.DataFrame, confounders: list[str], seed: int
+) -> Iterator[tuple[float, ShiftEffect]]:
+    """The effect of each amount that the analysis asks for."""
+    settings = question.settings
+    amounts = _amounts(question.exposure, settings.shifts)
+    if not amounts:
+        return
+    shifts = [_shift(question.exposure, amount) for amount in amounts]
+    effects = shift_effects(
+        rows, question.name, OUTCOME, confounders, shifts, seed, learners=settings.learners, folds=settings.folds
     )
-    return [Shift(amount, 1, *bounds) if exposure.add else Shift(0, amount, *bounds) for amount in exposure.amounts]
+    if settings.shifts != "largest":
+        yield from zip(amounts, effects, strict=True)
+        return
+    position = largest_supported(effects)
+    if position is None:
+        raise CannotFit("No listed shift keeps every density ratio under 10.")
+    yield amounts[position], effects[position]
 
 
-def screened(rows: pd.DataFrame, exposure: str, names: list[str], keep: int) -> list[str]:
+def _amounts(exposure: Exposure, which: str) -> list[float]:
+    """From the smallest shift up."""
+    listed = exposure.amounts
+    chosen = {"primary": listed[:1], "others": listed[1:], "all": listed, "largest": listed}[which]
+    no_change = 0 if exposure.add else 1
+    return sorted(chosen, key=lambda amount: abs(amount - no_change))
+
+
+def _shift(exposure: Exposure, amount: float) -> Shift:
+    lower = -np.inf if exposure.lower is None else exposure.lower
+    upper = np.inf if exposure.upper is None else exposure.upper
+    if exposure.add:
+        return Shift(add=amount, lower=lower, upper=upper)
+    return Shift(multiply=amount, lower=lower, upper=upper)
+
+
+def _confounders(question: Question) -> list[str]:
+    settings = question.settings
+    names = settings.confounders
+    if settings.screen:
+        candidates = list(dict.fromkeys([*names, *settings.candidates]))
+        names = _screened(question.rows, question.name, candidates, settings.screen)
+    return [*names, BEFORE] if BEFORE in question.rows else names
+
+
+def _screened(rows: pd.DataFrame, exposure: str, names: list[str], keep: int) -> list[str]:
     """The confounders whose rank correlations with exposure and outcome have the largest product."""
     ranks = rows[[exposure, OUTCOME, *names]].select_dtypes("number").rank().corr().abs()
     strength = (ranks[exposure] * ranks[OUTCOME]).reindex(names).fillna(0)
     return list(strength.sort_values(ascending=False, kind="stable").index[:keep])
-
-
-def _estimate(
-    found: Collector, settings: Policy, rows: pd.DataFrame, name: str, adjusted: bool, seed: int, labels: dict
-) -> None:
-    exposure, confounders = settings.exposures[name], settings.confounders
-    if settings.screen:
-        confounders = screened(rows, name, list(dict.fromkeys([*confounders, *settings.candidates])), settings.screen)
-    confounders = [*confounders, *([BEFORE] if BEFORE in rows else [])]
-    # Adjusted and unadjusted estimates use the same places, so that only the adjustment differs.
-    complete = rows.dropna(subset=[name, OUTCOME, *confounders, *([CLUSTER] if CLUSTER in rows else [])])
-    if adjusted and not confounders:
-        raise CannotFit("There are no confounders to adjust for.")
-    chosen = list(zip(exposure.amounts, _shifts(exposure), strict=True))
-    if not (chosen := {"primary": chosen[:1], "others": chosen[1:]}.get(settings.shifts, chosen)):
-        return
-    chosen.sort(key=lambda pair: abs(pair[0] - (0 if exposure.add else 1)))
-    options: dict[str, Any] = {"learners": settings.learners, "folds": settings.folds}
-    effects = shift_effects(complete, name, OUTCOME, confounders * adjusted, [s for _, s in chosen], seed, **options)
-    kept = range(len(effects)) if settings.shifts != "largest" else [largest_supported(effects)]
-    for position in kept:
-        if position is None:
-            raise CannotFit("No listed shift keeps every density ratio under 10.")
-        keys = labels | {"shift": chosen[position][0], "adjusted": adjusted}
-        for variant in settings.variants:
-            effect = effects[position]
-            if variant == "corrected" and CLUSTER in rows:
-                effect = replace(effect, clusters=complete[CLUSTER].to_numpy())
-            details = {"shift_type": "add" if exposure.add else "multiply", **_row(effect)}
-            found.add(
-                "estimates", details | {"confounders": ", ".join(confounders * adjusted)}, **keys, variant=variant
-            )
-            if variant == "corrected" and labels["analysis"] == MAIN:
-                owners = effect.error_parts.index if CLUSTER in rows else complete.index
-                found.add(
-                    "_parts",
-                    pd.DataFrame({"cluster": owners.astype(str), "part": effect.error_parts.to_numpy()}),
-                    **keys,
-                )
-        found.add("learner_weights", effects[position].weights.T.rename_axis("model").reset_index(), **keys)
-
-
-def _row(effect: ShiftEffect) -> dict[str, object]:
-    names = ["n", "estimate", "std_error", "lower", "upper", "degrees_of_freedom", "observed_mean"]
-    return {name: getattr(effect, name) for name in names} | asdict(effect.support)

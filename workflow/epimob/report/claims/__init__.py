@@ -1,1 +1,0 @@
-"""The papers' checkable statements, each with a verdict that a stated rule computes."""

@@ -1,0 +1,41 @@
+"""Draw and save the figures that a study declares."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from pkgutil import resolve_name
+
+from matplotlib.figure import Figure
+
+from epimob.data.tables import Tables
+from epimob.files import replacing
+from epimob.pipeline.study import Study
+from epimob.report.style import GREY, RED, WIDTH
+from epimob.settings.base import StudySettings
+
+DOTS_AN_INCH = 110
+
+
+def draw_all(study: Study, tables: Tables, settings: StudySettings, paths: Iterable[str], simulated: bool) -> list[str]:
+    """Write the figure that each path names, and list those that had something to show."""
+    declared = {figure.name: figure for figure in study.figures}
+    drawn = []
+    for path in map(Path, paths):
+        wanted = declared[path.stem]
+        figure = None
+        if not any(tables[name].empty for name in wanted.shows):
+            figure = resolve_name(wanted.draw)(tables, settings)
+        if figure is None:
+            figure = _blank()
+        else:
+            drawn.append(wanted.name)
+        if simulated:
+            figure.text(0.995, 0.005, "Simulated data", ha="right", va="bottom", color=RED, size=8)
+        with replacing(path) as partial:
+            figure.savefig(partial, dpi=DOTS_AN_INCH, metadata={"Software": None})
+    return drawn
+
+
+def _blank() -> Figure:
+    figure = Figure((WIDTH, 1))
+    figure.text(0.5, 0.5, "This run has no results for this figure.", ha="center", va="center", color=GREY)
+    return figure

@@ -1,0 +1,26 @@
+"""The models that see all places at once."""
+
+from epimob.methods.forecasting.baseline import baseline_quantiles
+from epimob.methods.forecasting.default_model import default_quantiles
+from epimob.methods.forecasting.mixed_forecast import lme_quantiles
+from epimob.studies.forecast.request import Prediction, Request
+
+
+def baseline(request: Request) -> Prediction:
+    return Prediction(baseline_quantiles(request.history, request.steps))
+
+
+def default(request: Request) -> Prediction:
+    return Prediction(default_quantiles(request.history, request.steps, seed=request.seed))
+
+
+def mixed_model(request: Request) -> Prediction:
+    return Prediction(lme_quantiles(request.history, request.steps))
+
+
+def trees(request: Request) -> Prediction:
+    from epimob.methods.forecasting.gbrt import gbrt
+
+    fitted = gbrt(request.history, request.steps)
+    shares = fitted.importances.rename("importance").rename_axis("feature").reset_index()
+    return Prediction(fitted.quantiles, {"importances_by_origin": shares})

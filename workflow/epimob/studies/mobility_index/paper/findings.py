@@ -1,0 +1,14 @@
+"""What the authors' stored index shows, in a sentence."""
+
+from collections.abc import Iterator
+
+from epimob.data.tables import Tables
+
+
+def findings(tables: Tables) -> Iterator[str]:
+    stored = tables["variance_explained"].query("metrics == 'stored'")
+    if len(stored):
+        yield (
+            f"The authors' stored index points the wrong way, going by its loadings, in {stored['reversed'].sum():.0f}"
+            f" of {stored['places'].sum():.0f} counties."
+        )

@@ -1,0 +1,107 @@
+"""Figures of the nowcast study."""
+
+import math
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from epimob.data.tables import Tables
+from epimob.report import style
+from epimob.report.style import BLUE, GREY, ORANGE, facets, legend, named
+from epimob.studies.nowcast.settings import Nowcast
+
+MOST_PLACES = 12
+
+
+def nowcasts(tables: Tables, settings: Nowcast) -> Figure | None:
+    """Places evenly spaced through the alphabet, so that none is picked for its fit."""
+    rows = named(tables, "nowcasts")
+    rows = rows[(rows["model"] == "pooled") & (rows["elapsed"].fillna(1) == 1)]
+    if rows.empty:
+        return None
+    places = sorted(rows["place"].unique())
+    rows = rows[rows["place"].isin(places[:: math.ceil(len(places) / MOST_PLACES)])]
+    rows = rows.sort_values(["month", "as_of"]).drop_duplicates(["place", "month"])
+    figure, panels = facets(rows, ["place"], "Period", "Log growth", columns=4, sharex=True)
+    for axis, part in panels:
+        _intervals(axis, part, BLUE, "nowcast, 90% interval")
+        axis.plot(_starts(part["month"]), part["actual"], ".-", color="black", linewidth=0.7, label="outcome")
+        style.zero_line(axis)
+    style.date_axes(figure.axes, 3)
+    return legend(figure)
+
+
+def accuracy(tables: Tables, settings: Nowcast) -> Figure:
+    figure, (left, right) = style.grid(
+        ["Each place, against zero growth", "As the period's days arrive"], "", "", height=3.2
+    )
+    errors = tables["scores"].pivot(index="place", columns="model", values="rmse")
+    steps = tables["tightening"]
+    top = 1.05 * errors[["zero_growth", "pooled"]].quantile(0.95).max()
+    left.plot(errors["zero_growth"].clip(upper=top), errors["pooled"].clip(upper=top), "o", clip_on=False)
+    left.plot([0, top], [0, top], color=GREY, linewidth=0.6)
+    left.set(
+        xlabel="RMSE of zero growth (larger values at the edge)",
+        ylabel="RMSE of the nowcast",
+        xlim=(0, top),
+        ylim=(0, top),
+    )
+    right.plot(100 * steps["elapsed"], steps["median_rmse"], "o-", label="median RMSE")
+    right.plot(100 * steps["elapsed"], steps["median_width"] / 2, "s-", label="median half-width of the 90% interval")
+    right.set(xlabel="Share of the period that has passed (%)", ylabel="Log growth", ylim=(0, None))
+    return legend(figure)
+
+
+def factor(tables: Tables, settings: Nowcast) -> Figure:
+    label = "Factor (standard deviations)"
+    figure, panels = facets(named(tables, "factor"), ["place"], "Date", label, height=1.4, sharex=True, sharey=True)
+    for axis, part in panels:
+        axis.plot(part["date"], part["component"], color=GREY, linewidth=0.7, label="principal component")
+        axis.plot(part["date"], part["factor"], color=BLUE, label="smoothed factor")
+    style.date_axes(figure.axes, 2)
+    return legend(figure)
+
+
+def extended(tables: Tables, settings: Nowcast) -> Figure:
+    label = "Index (standard deviations)"
+    figure, panels = facets(named(tables, "extended"), ["place"], "Date", label, columns=2, sharex=True)
+    for axis, part in panels:
+        from_mobility = part["date"].isin(tables["factor"]["date"])
+        axis.plot(part["date"], part["index"], color=ORANGE, label="extended by equation 6")
+        axis.plot(part["date"], part["index"].where(from_mobility), color=BLUE, label="from mobility")
+    style.date_axes(figure.axes)
+    return legend(figure)
+
+
+def weather(tables: Tables, settings: Nowcast) -> Figure:
+    figure, panels = facets(named(tables, "weather"), ["variable"], "Correlation with the factor", "Place", sharex=True)
+    for axis, part in panels:
+        axis.barh(part["place"], part["correlation"])
+        axis.axvline(0, color=GREY, linewidth=0.6)
+    return figure
+
+
+def midas(tables: Tables, settings: Nowcast) -> Figure | None:
+    fitted = named(tables, "fitted").query("model == 'midas'")
+    if fitted.empty:
+        return None
+    projected = named(tables, "nowcasts").query("model == 'midas'")
+    figure, panels = facets(fitted, ["place"], "Period", "Log growth", columns=2, height=2.4, sharex=True)
+    for axis, part in panels:
+        ahead = projected[projected["place"] == part["place"].iloc[0]]
+        outcomes = named(tables, "outcomes").merge(pd.concat([part, ahead])[["place", "month"]])
+        axis.plot(_starts(outcomes["month"]), outcomes["actual"], "o-", color="black", label="outcome")
+        axis.plot(_starts(part["month"]), part["fitted"], color=ORANGE, label="MIDAS, in sample")
+        _intervals(axis, ahead, ORANGE, "projection, 90% interval")
+    style.date_axes(figure.axes)
+    return legend(figure)
+
+
+def _intervals(axis: Axes, rows: pd.DataFrame, colour: str, label: str) -> None:
+    margins = [rows["growth"] - rows["lower"], rows["upper"] - rows["growth"]]
+    axis.errorbar(_starts(rows["month"]), rows["growth"], margins, fmt="s", color=colour, elinewidth=0.8, label=label)
+
+
+def _starts(months: pd.Series) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex([pd.Period(month).start_time for month in months])

@@ -1,0 +1,17 @@
+"""The table that only the reproduction has."""
+
+from epimob.pipeline.common_tables import PLACE
+from epimob.pipeline.table import EXACT, SMOOTH, Key, Table, Value
+
+PROJECTIONS = Table(
+    "projections",
+    "Growth of production in 2020, in per cent: projections and outcomes",
+    (
+        PLACE,
+        Key("month", "The month."),
+        Value("paper", "The paper's projection.", "%", EXACT),
+        Value("published_method", "Its method's, on our data.", "%", SMOOTH),
+        Value("corrected", "The pooled nowcast.", "%", SMOOTH),
+        Value("outcome", "What happened.", "%", SMOOTH),
+    ),
+)
