@@ -3,7 +3,7 @@ CORES ?= all
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: example papers test verify lint
+.PHONY: example papers test verify lint docs
 
 example: .venv/installed
 	snakemake --cores $(CORES) --configfile config/example.yaml
@@ -20,6 +20,9 @@ verify: .venv/installed
 	rm -rf results/verify work/verify
 	snakemake --cores $(CORES) --configfile config/config.yaml --config name=verify
 	epimob verify results/papers results/verify
+
+docs: .venv/installed
+	python -m epimob.report.reference
 
 lint: .venv/installed
 	ruff check .
