@@ -18,8 +18,18 @@ MOST_OF_A_WEEK = 4  # days
 class Data:
     """Clean datasets, read on demand. Where two give the same value, the later one wins."""
 
-    def __init__(self, folders: Iterable[str | Path]) -> None:
+    def __init__(self, folders: Iterable[str | Path], reported: bool = False, floored: bool = True) -> None:
         self.folders = [Path(folder) for folder in folders]
+        self._reported = reported
+        self._floored = floored
+
+    def as_reported(self, floored: bool = True) -> "Data":
+        """The same data with its counts as they were reported. Unless `floored`, a correction stays negative."""
+        return Data(self.folders, reported=True, floored=floored)
+
+    def _series_file(self, folder: Path) -> Path:
+        reported = folder / "reported.parquet"
+        return reported if self._reported and reported.exists() else folder / "series.parquet"
 
     @cached_property
     def _listed(self) -> dict[Path, pd.DataFrame]:
@@ -144,7 +154,7 @@ class Data:
                 continue
             result = table.reindex(dates) if result is None else result.fillna(table.reindex(dates))
         assert result is not None
-        return result.clip(lower=0) if self.variable(name).kind == "count" else result
+        return result.clip(lower=0) if self._floored and self.variable(name).kind == "count" else result
 
     def _pivot(self, folder: Path, name: str, places: Sequence[str]) -> pd.DataFrame:
         stored = {key(code): code for code in self._listed[folder]["stored"]}
@@ -154,7 +164,7 @@ class Data:
             for place in places
         ]
         filters = [("place", "in", sorted({"", *serving}))]
-        rows = pd.read_parquet(folder / "series.parquet", columns=["place", "date", name], filters=filters)
+        rows = pd.read_parquet(self._series_file(folder), columns=["place", "date", name], filters=filters)
         table = rows.pivot(index="date", columns="place", values=name).reindex(columns=serving)
         return table.set_axis(pd.Index(list(places), name="place"), axis=1).astype(float)
 

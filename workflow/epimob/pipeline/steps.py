@@ -57,7 +57,7 @@ def gather(
         tables |= resolve_name(study.gather)(settings, data, tables)
     if with_paper and study.paper and study.paper.gather:
         tables |= resolve_name(study.paper.gather)(settings, data, tables)
-    tables |= _about_the_data(data, prepared, planned["remarks"])
+    tables |= _about_the_data(data, prepared, tables["cleaning"], [*planned["remarks"], *tables["remarks"]["remark"]])
     return _as_declared(study, tables, study.main_tables)
 
 
@@ -96,8 +96,8 @@ def _as_declared(study: Study, tables: Tables, wanted: Iterable[Table]) -> Table
     return {table.name: conformed(table, tables[table.name]) for table in wanted}
 
 
-def _about_the_data(data: Data, prepared: Collection[Path], remarks: list[str]) -> Tables:
-    """What cleaning did to each dataset, what each variable covers, and the places' names."""
+def _about_the_data(data: Data, prepared: Collection[Path], own_cleaning: pd.DataFrame, remarks: list[str]) -> Tables:
+    """What the readers and the study itself changed, what each variable covers, and the places' names."""
     datasets = [folder for folder in data.folders if folder not in prepared]
     notes = [pd.read_parquet(folder / "notes.parquet").assign(dataset=_label(folder)) for folder in datasets]
     if any(folder.name == "places" for folder in datasets):
@@ -105,7 +105,7 @@ def _about_the_data(data: Data, prepared: Collection[Path], remarks: list[str]) 
     coverage = data.catalogue[data.catalogue["folder"].isin(datasets)]
     coverage = coverage.assign(dataset=coverage["folder"].map(_label))
     return {
-        "cleaning": pd.concat(notes),
+        "cleaning": pd.concat([*notes, own_cleaning] if len(own_cleaning) else notes),
         "coverage": coverage[["dataset", "variable", "kind", "step", "places", "first", "last", "values"]],
         "names": data.places["name"].reset_index(),
         "remarks": pd.DataFrame({"remark": pd.Series(remarks, dtype=str)}),

@@ -58,6 +58,8 @@ class SeriesFile(File):
     """A publisher's layout, whose columns and variables are then known."""
     level: Literal["country", "region", "subregion", "metro"] | None = None
     """For `google` and `apple`, the one geographic level to read. Apple's cities are `metro`."""
+    of: Literal["places", "regions"] | None = None
+    """Whether its codes are those of places or of regions, if both use the same ones and nothing else decides."""
     date: str = "date"
     """The header of the date column."""
     date_format: str | None = None

@@ -6,13 +6,15 @@ from calendar import MONDAY, SATURDAY
 import numpy as np
 import pandas as pd
 
-from epimob.data.tables import EVERYWHERE, Clean, Variable, differenced
+from epimob.data.tables import EVERYWHERE, Clean, Variable
 from epimob.data.user import cells
+from epimob.data.user.counts import on_calendar
 from epimob.data.user.dates import dates
 from epimob.data.user.layouts import LAYOUTS, Layout
 from epimob.data.user.sheet import Sheet
+from epimob.data.user.totals import with_totals_marked
 from epimob.errors import InputError
-from epimob.methods.common.calendar import FREQUENCIES, PERIODS, Step, on_one_weekday, step_of_gaps
+from epimob.methods.common.calendar import PERIODS, Step, on_one_weekday, step_of_gaps
 from epimob.settings.base import plain_name
 from epimob.settings.inputs import Column, SeriesFile
 
@@ -39,11 +41,7 @@ def read_series(spec: SeriesFile) -> Clean:
     columns = _columns(sheet, spec)
     table = table.assign(**_values(sheet, spec, columns, notes))
     kinds = {name: _kind(sheet, table, name, column) for name, column in columns.items()}
-    table = _on_calendar(table, kinds, step, spec, notes)
-    if totals := [name for name, kind in kinds.items() if kind == "cumulative"]:
-        table = _new_counts(table, totals, layout, notes)
-
-    days_after = _days_after(table["date"].iloc[0], spec) if step == "week" else 0
+    days_after = _days_after(table["date"].min(), spec) if step == "week" else 0
     variables = {
         name: Variable(
             kind="count" if kinds[name] in COUNT_KINDS else kinds[name],  # type: ignore[arg-type]
@@ -54,7 +52,9 @@ def read_series(spec: SeriesFile) -> Clean:
         )
         for name, column in columns.items()
     }
-    return Clean(table, variables, notes=notes)
+    clean = on_calendar(Clean(table, variables, notes=notes), kinds, spec, layout)
+    clean.extras["codes"] = pd.DataFrame({"header": [plain_name(_place_header(spec))], "of": [spec.of or ""]})
+    return with_totals_marked(clean)
 
 
 def _place_header(spec: SeriesFile) -> str:
@@ -179,39 +179,6 @@ def _kind(sheet: Sheet, table: pd.DataFrame, name: str, column: Column) -> str:
     if (values < 0).any():
         return "change"
     return "new" if whole else "level"
-
-
-def _on_calendar(
-    table: pd.DataFrame, kinds: dict[str, str], step: Step, spec: SeriesFile, notes: dict[str, int]
-) -> pd.DataFrame:
-    """One row for every place and date."""
-    days = pd.date_range(table["date"].min(), table["date"].max(), freq=FREQUENCIES[step])
-    if spec.incomplete >= len(days):
-        raise InputError(f"{spec.file} has {len(days)} dates, and `incomplete` drops them all. Lower it.")
-    days = days[: len(days) - spec.incomplete]
-    notes["dropped: an incomplete last date"] = int((table["date"] > days[-1]).sum())
-    grid = pd.MultiIndex.from_product([table["place"].unique(), days], names=["place", "date"])
-    full = table.assign(present=1.0).set_index(["place", "date"]).reindex(grid)
-    absent = full.pop("present").isna()
-    notes[f"an absent row: read as {spec.absent}"] = int(absent.sum())
-    if spec.absent == "zero":
-        full.loc[absent, [name for name, kind in kinds.items() if kind in ("new", "rate")]] = 0
-    return full.reset_index()
-
-
-def _new_counts(table: pd.DataFrame, totals: list[str], layout: Layout, notes: dict[str, int]) -> pd.DataFrame:
-    """The table with new counts in place of its totals. A total is carried over a gap, but not past its last date."""
-    by_place = table.groupby("place")[totals]
-    started = by_place.ffill().notna()
-    continues = by_place.bfill().notna()
-    carried = by_place.ffill().where(continues)
-    filled = carried.notna() & table[totals].isna()
-    notes["a missing total: the last one carried over"] = int(filled.any(axis=1).sum())
-    if layout.totals_start_at_zero:
-        carried = carried.mask(continues & ~started, 0)
-    table = table.copy()
-    table[totals] = carried
-    return differenced(table, totals, notes, from_zero=False)
 
 
 def _days_after(date: pd.Timestamp, spec: SeriesFile) -> int | None:
