@@ -1,14 +1,16 @@
 """Checks and reshaping of the frames that the estimators take."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from epimob.errors import InputError, listing
-from epimob.methods.common.calendar import as_dates, calendar
+from epimob.methods.common.calendar import PERIODS, calendar, checked_dates
 
 MOST_NUMERIC_LEVELS = 20  # a text column with more distinct numbers than this is a measurement, not categories
+NUMERIC_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")  # as pandas' infer_dtype names them
 # A column is constant if its spread is lost in rounding beside its size, and is explained by others
 # if they leave less than this share of its variance.
 SMALLEST_RELATIVE_SPREAD = 1e-6
@@ -16,14 +18,49 @@ SMALLEST_UNEXPLAINED_SHARE = 1e-10
 TINY = 1e-300  # keeps a divisor above zero
 
 
+def as_frame(data: Any, name: str) -> pd.DataFrame:
+    """A frame from a frame, a series, an array or a dict of columns. Columns of objects get their values' own type."""
+    try:
+        return pd.DataFrame(data).infer_objects()
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be a pandas DataFrame or Series, not {type(data).__name__}.") from None
+
+
+def as_series(data: Any, name: str) -> pd.Series:
+    """Floats under their labels, from a series, an array or a frame of one column."""
+    frame = as_frame(data, name)
+    if frame.shape[1] != 1:
+        raise InputError(f"{name} must be one series, but has the columns {listing(frame.columns)}. Choose one.")
+    return pd.Series(numbers(frame, name)[:, 0], frame.index)
+
+
+def long_frame(data: Any, name: str) -> pd.DataFrame:
+    """A frame whose place and date are columns, though they may have been given as its index."""
+    frame = as_frame(data, name)
+    in_index = [label for label in ("place", "date") if label in frame.index.names and label not in frame.columns]
+    if in_index:
+        frame = frame.reset_index(in_index)
+    if "date" not in frame.columns and isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex):
+        frame = frame.assign(date=frame.index)
+    return frame.reset_index(drop=True)
+
+
 def require(data: pd.DataFrame, columns: Iterable[str]) -> None:
-    """Name any column that `data` lacks."""
-    if absent := [column for column in columns if column not in data.columns]:
+    """Name any column that `data` lacks, or has twice."""
+    columns = list(columns)
+    if absent := [column for column in columns if not isinstance(column, Hashable) or column not in data.columns]:
         raise InputError(f"No column {listing(absent)}. The columns are {listing(data.columns)}.")
+    if repeated := [column for column in data.columns[data.columns.duplicated()] if column in columns]:
+        raise InputError(f"Two columns are called {listing(repeated)}. Rename or drop one.")
 
 
 def numbers(values: pd.Series | pd.DataFrame, name: str) -> np.ndarray:
-    """The values as floats, with NaN for missing ones. Text and infinities are refused."""
+    """The values as floats, with NaN for missing ones. Text, dates and infinities are refused."""
+    kinds = {dtype.kind for dtype in (values.dtypes if isinstance(values, pd.DataFrame) else [values.dtype])}
+    if kinds & {"M", "m"}:
+        raise InputError(f"{name} must hold numbers only, not dates or times.")
+    if "O" in kinds:
+        values = values.astype(object).where(values.notna(), np.nan)  # pd.NA among objects has no float
     try:
         array = values.to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError) as error:
@@ -33,9 +70,25 @@ def numbers(values: pd.Series | pd.DataFrame, name: str) -> np.ndarray:
     return array
 
 
+def days_or_weeks(values: pd.Index | pd.Series, places: pd.Series | None = None) -> pd.DatetimeIndex:
+    """Each row's date on a daily or weekly calendar."""
+    dating = checked_dates(values, places)
+    if dating.step in PERIODS:
+        raise InputError("The dates are a month or more apart. This method needs daily or weekly data.")
+    return dating.dates
+
+
+def dated(data: pd.DataFrame) -> pd.DataFrame:
+    """The frame indexed by its `date` column, if it has one."""
+    if "date" not in data.columns:
+        return data
+    require(data, ["date"])
+    return data.set_index("date")
+
+
 def by_date(data: pd.DataFrame) -> pd.DataFrame:
     """One place's frame on a full calendar, so that a shift by rows is a shift by dates."""
-    dates = as_dates(data.index)
+    dates = days_or_weeks(data.index)
     if dates.has_duplicates:
         raise InputError(f"{dates[dates.duplicated()][0]:%Y-%m-%d} appears twice. Give one row a date.")
     return data.set_axis(dates).reindex(calendar(dates))
@@ -45,7 +98,7 @@ def panels(data: pd.DataFrame, columns: Iterable[str]) -> dict[str, pd.DataFrame
     """Each column of a long frame as dates × places on a full calendar, NaN where absent."""
     columns = list(columns)
     require(data, ["place", "date", *columns])
-    dates = as_dates(data["date"])
+    dates = days_or_weeks(data["date"], data["place"])
     days = calendar(dates)
     place_numbers, places = pd.factorize(data["place"], sort=True)
     if (place_numbers < 0).any():
@@ -78,7 +131,9 @@ def design_columns(data: pd.DataFrame) -> pd.DataFrame:
     """Covariates as floats. Text and categories become indicators of all levels but the first."""
     parts = [data[[]]]
     for name in data.columns:
-        column = data[name]
+        column = data[name].infer_objects()
+        if column.dtype == object and pd.api.types.infer_dtype(column) in NUMERIC_OBJECTS:
+            column = pd.Series(numbers(column, name), data.index)
         if pd.api.types.is_numeric_dtype(column):
             parts.append(pd.DataFrame({name: numbers(column, name)}, data.index))
             continue
