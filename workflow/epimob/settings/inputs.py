@@ -2,9 +2,11 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
-from epimob.settings.base import Name, Section
+from epimob.settings.base import Name, Section, plain_name, quoted
+
+CODE_HEADERS = ("place", "fips", "location", "census_fips_code", "polygon_id")  # ours, and the publishers'
 
 
 class Column(Section):
@@ -41,7 +43,18 @@ class File(Section):
     encoding: str | None = None
     """The encoding, if it is not UTF-8, UTF-16 with a byte-order mark, or Windows-1252."""
     missing: list[str] = []
-    """Further texts that mean a missing value, beside an empty cell, `NA`, `N/A`, `NaN`, `null` and `.`."""
+    """Further texts or numbers that mean a missing value, beside an empty cell, `NA`, `N/A`, `NaN`, `null` and `.`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _codes_are_quoted(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(given.get("where"), dict):
+            code_headers = (plain_name(str(given.get("place"))), *CODE_HEADERS)
+            for header, values in given["where"].items():
+                if plain_name(str(header)) in code_headers:
+                    for value in values if isinstance(values, list) else [values]:
+                        quoted(value)
+        return given
 
 
 class PlacesFile(File):
@@ -62,8 +75,13 @@ class SeriesFile(File):
     """Whether its codes are those of places or of regions, if both use the same ones and nothing else decides."""
     date: str = "date"
     """The header of the date column."""
+    year: str | None = None
+    """The header of the year column, if `date` has only the week's number. `Year` and `Week` need no setting."""
     date_format: str | None = None
-    """A `strptime` format such as `%d/%m/%Y`, for dates that could be read both ways."""
+    """A `strptime` format such as `%d/%m/%Y`, or `%G%V` for weeks such as `202407`. Every date must fit it."""
+    week_calendar: Literal["iso", "cdc", "strptime"] | None = None
+    """How weeks are numbered: as by ISO, by CDC (MMWR), or by the `%W` or `%U` of `date_format`. It is needed
+    only in years where they are a week apart, such as 2026."""
     variables: dict[Name, Annotated[Column, BeforeValidator(_short)]] = {}
     """The variables to read. By default, every column of numbers."""
     suppressed: Literal["midpoint", "missing", "zero"] | None = None

@@ -80,7 +80,7 @@ def _streamed(
 
 def table(spec: SeriesFile) -> Arranged:
     headers = [column.column or name for name, column in spec.variables.items()]
-    return read_sheet(spec, [spec.place or "place", spec.date, *headers]), spec
+    return read_sheet(spec, [spec.place or "place", spec.date, spec.year or "year", "week", *headers]), spec
 
 
 def google_report(spec: SeriesFile) -> Arranged:
@@ -108,7 +108,8 @@ def facebook(spec: SeriesFile) -> Arranged:
 def apple(spec: SeriesFile) -> Arranged:
     sheet = read_sheet(spec, ["geo_type", "region", "transportation_type"])
     sheet = sheet.keep(sheet.text("geo_type") == APPLE_LEVELS[_level(spec)])
-    name, mode = sheet.text("region"), sheet.text("transportation_type")
+    name = sheet.text("region")
+    mode = sheet.text("transportation_type")
     if sheet.has("sub_region"):
         within = sheet.text("sub_region").where(sheet.text("sub_region") != "", sheet.text("country"))
         repeated = within.groupby(name).transform("nunique") > 1
@@ -128,12 +129,12 @@ def trends(spec: SeriesFile) -> Arranged:
     """A term's header is ``mask: (Texas)``. A file for several regions gives each region as a place."""
     sheet = read_sheet(spec, ["day", "week", "month"])
     date, *headers = sheet.cells.columns
-    terms = pd.Series(headers, headers).str.extract(r"^(?P<term>.*?)(?::_\((?P<place>.*)\))?$")
+    written = pd.Series({header: sheet.spellings[header] for header in headers})
+    terms = written.str.extract(r"(?s)^(?P<term>.*?)(?::\s*\((?P<place>.*)\))?$").fillna("")
+    terms["term"] = terms["term"].map(plain_name)
     parts = [
-        sheet.cells[[date, *group.index]]
-        .set_axis(["date", *group["term"]], axis=1)
-        .assign(place=place.replace("_", " "))
-        for place, group in terms.fillna("").groupby("place")
+        sheet.cells[[date, *group.index]].set_axis(["date", *group["term"]], axis=1).assign(place=place)
+        for place, group in terms.groupby("place")
     ]
     cells = pd.concat(parts) if len(parts) > 1 else parts[0].drop(columns="place")
     variables = dict.fromkeys(terms["term"], Column(kind="level"))

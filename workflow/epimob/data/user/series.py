@@ -7,22 +7,20 @@ import numpy as np
 import pandas as pd
 
 from epimob.data.tables import EVERYWHERE, Clean, Variable
-from epimob.data.user import cells
 from epimob.data.user.counts import on_calendar
-from epimob.data.user.dates import dates
+from epimob.data.user.dates import Dates, dates, with_date_columns
+from epimob.data.user.labels import labels
 from epimob.data.user.layouts import LAYOUTS, Layout
+from epimob.data.user.margins import DROPPED_NOTE, is_total, notes_among_series
+from epimob.data.user.numbers import decimal_mark, evidence_of_marks, holds_numbers, numbers
 from epimob.data.user.sheet import Sheet
 from epimob.data.user.totals import with_totals_marked
 from epimob.errors import InputError
-from epimob.methods.common.calendar import PERIODS, Step, on_one_weekday, step_of_gaps
+from epimob.methods.common.calendar import DAYS_A_WEEK, PERIODS, Dating, Step, read_dates
 from epimob.settings.base import plain_name
 from epimob.settings.inputs import Column, SeriesFile
 
 LONGEST_QUARTERLY_GAP = 100  # days
-FEWEST_SPARSE_WEEKS = 3  # two dates a month apart often share a weekday by chance
-# A first or last date is a stray if it lies this far out, among enough dates that are at most a quarter apart.
-STRAY_GAP = 300  # days
-FEWEST_DATES_TO_FIND_STRAYS = 10
 # A column of whole numbers looks like a running total if it rises this often, and seldom falls.
 FEWEST_RISES = 5
 MOST_FALLS_A_RISE = 0.1
@@ -34,12 +32,25 @@ DAYS_AFTER_WEEKDAY: dict[int, int] = {MONDAY: DAYS_AFTER["start"], SATURDAY: DAY
 def read_series(spec: SeriesFile) -> Clean:
     """Check every cell that is used, and count what is dropped, filled or changed."""
     layout = LAYOUTS[spec.layout]
+    rows, kinds, spec = _rows(spec, layout)
+    clean = on_calendar(rows, kinds, spec, layout)
+    clean.extras["codes"] = pd.DataFrame(
+        {"header": [plain_name(_place_header(spec))], "of": [spec.of or ""], "file": [spec.file]}
+    )
+    return with_totals_marked(clean)
+
+
+def _rows(spec: SeriesFile, layout: Layout) -> tuple[Clean, dict[str, str], SeriesFile]:
+    """The file's rows as values, each variable's kind, and the settings as the layout and headers complete them."""
     sheet, spec = layout.arrange(spec)
+    spec = with_date_columns(sheet, spec)
     notes: dict[str, int] = {}
     sheet = _data_rows(sheet, spec, layout, notes)
-    table, step = _places_and_dates(sheet, spec)
+    written = dates(sheet, spec)
+    spec = spec.but(weeks_dated_by=written.weeks_dated_by or spec.weeks_dated_by)
+    table, step = _places_and_dates(sheet, spec, written, notes)
     columns = _columns(sheet, spec)
-    table = table.assign(**_values(sheet, spec, columns, notes))
+    table = pd.DataFrame({**table, **_values(sheet, spec, columns, notes)}, copy=False)
     kinds = {name: _kind(sheet, table, name, column) for name, column in columns.items()}
     days_after = _days_after(table["date"].min(), spec) if step == "week" else 0
     variables = {
@@ -52,9 +63,17 @@ def read_series(spec: SeriesFile) -> Clean:
         )
         for name, column in columns.items()
     }
-    clean = on_calendar(Clean(table, variables, notes=notes), kinds, spec, layout)
-    clean.extras["codes"] = pd.DataFrame({"header": [plain_name(_place_header(spec))], "of": [spec.of or ""]})
-    return with_totals_marked(clean)
+    return Clean(table, variables, notes=notes), kinds, spec
+
+
+def _label_headers(sheet: Sheet, spec: SeriesFile) -> list[str]:
+    """The columns that say where and when."""
+    headers = [spec.date]
+    if spec.year:
+        headers.append(spec.year)
+    if _has_places(sheet, spec):
+        headers.append(_place_header(spec))
+    return headers
 
 
 def _place_header(spec: SeriesFile) -> str:
@@ -73,16 +92,14 @@ def _place_names(sheet: Sheet, spec: SeriesFile) -> pd.Series:
 
 def _data_rows(sheet: Sheet, spec: SeriesFile, layout: Layout, notes: dict[str, int]) -> Sheet:
     """The sheet without its rows of totals, units and notes, and any that the layout leaves unplaced."""
-    names = _place_names(sheet, spec)
     when = sheet.text(spec.date)
-    labels = [spec.date]
-    if _has_places(sheet, spec):
-        labels.append(_place_header(spec))
-    dropped = cells.is_total(when) | ((when == "") & cells.is_total(names))
-    dropped |= cells.is_note(sheet, labels)
-    notes["dropped: a row of totals, units or notes"] = int(dropped.sum())
+    headers = _label_headers(sheet, spec)
+    dropped = is_total(when) | notes_among_series(sheet, spec.date, headers)
+    for header in headers:
+        dropped |= (when == "") & is_total(sheet.text(header))
+    notes[DROPPED_NOTE] = int(dropped.sum())
     if layout.unplaced_note:
-        unplaced = names == ""
+        unplaced = _place_names(sheet, spec) == ""
         notes[layout.unplaced_note] = int(unplaced.sum())
         dropped |= unplaced
     if dropped.all():
@@ -90,28 +107,46 @@ def _data_rows(sheet: Sheet, spec: SeriesFile, layout: Layout, notes: dict[str, 
     return sheet.keep(~dropped)
 
 
-def _places_and_dates(sheet: Sheet, spec: SeriesFile) -> tuple[pd.DataFrame, Step]:
+def _places_and_dates(
+    sheet: Sheet, spec: SeriesFile, written: Dates, notes: dict[str, int]
+) -> tuple[pd.DataFrame, Step]:
     """Each row's place and date, and the dates' step. A month or quarter is dated by its first day."""
     names = _place_names(sheet, spec)
-    table = pd.DataFrame(
-        {"place": cells.labels(names, spec.place_width), "date": dates(sheet, spec.date, spec.date_format)}
-    )
     sheet.refuse(names, names == "", "names no place. Fill in the place on every row.")
-    _refuse_stray_dates(sheet, table["date"], spec)
-    step = _step(sheet, table, spec)
-    if step in PERIODS:
-        table["date"] = table["date"].dt.to_period(PERIODS[step]).dt.start_time
+    places = labels(names, spec.place_width)
+    dating = _dating(written.days, places, spec)
+    step: Step = "week" if written.weeks_dated_by else dating.step
+    when = sheet.text(spec.date)
+    positions = pd.RangeIndex(len(when))
+    sheet.refuse(when, positions.isin(dating.strays), "is far from every other date. Check its year and month.")
+    sheet.refuse(when, positions.isin(dating.misfits), "is on another weekday than the other weeks. Correct it.")
+    if step == "quarter" and dating.shortest_gap > LONGEST_QUARTERLY_GAP:
+        raise InputError(
+            f"{spec.file} has its dates over a quarter apart. Give daily, weekly, monthly or quarterly data, "
+            "or set `absent: zero` if days without cases have no row."
+        )
+    notes["a date off its week's usual weekday: moved to it"] = len(dating.moved)
+    table = pd.DataFrame({"place": places, "date": written.days if written.weeks_dated_by else dating.dates})
     hint = "use `where` to choose among them" if _has_places(sheet, spec) else "name the place column with `place`"
     problem = f"is the second row for its place and date. Remove one, or {hint}."
-    sheet.refuse(sheet.text(spec.date), table.duplicated(), problem)
+    sheet.refuse(when, table.duplicated(), problem)
     return table, step
+
+
+def _dating(days: pd.Series, places: pd.Series, spec: SeriesFile) -> Dating:
+    """Where only days with cases have a row, dates all over the month are days, however far apart."""
+    dating = read_dates(days, places)
+    if spec.absent != "zero" or dating.step == "week":
+        return dating
+    is_scattered = days.dt.day.max() - days.dt.day.min() > DAYS_A_WEEK
+    return read_dates(days, places, daily=True) if is_scattered or dating.step not in PERIODS else dating
 
 
 def _columns(sheet: Sheet, spec: SeriesFile) -> dict[str, Column]:
     """The variables that the config lists, or else every column of numbers."""
-    labels = (plain_name(_place_header(spec)), plain_name(spec.date))
-    others = [name for name in sheet.cells if name not in labels]
-    columns = spec.variables or {name: Column() for name in others if cells.holds_numbers(sheet, name, spec)}
+    taken = {plain_name(header) for header in _label_headers(sheet, spec)}
+    others = [name for name in sheet.cells if name not in taken]
+    columns = spec.variables or {name: Column() for name in others if holds_numbers(sheet, name, spec)}
     if not columns:
         raise InputError(f"{spec.file} has no column of numbers. List its variables under `variables`.")
     if clash := {"place", "date"} & set(columns):
@@ -124,38 +159,12 @@ def _columns(sheet: Sheet, spec: SeriesFile) -> dict[str, Column]:
 def _values(sheet: Sheet, spec: SeriesFile, columns: dict[str, Column], notes: dict[str, int]) -> dict[str, np.ndarray]:
     headers = {name: column.column or name for name, column in columns.items()}
     counts = [headers[name] for name, column in columns.items() if column.kind in COUNT_KINDS]
-    values, suppressed = cells.numbers(sheet, set(headers.values()), spec, counts, spec.suppressed)
+    used = list(headers.values())
+    mark = decimal_mark(sheet, used, spec, evidence_of_marks(sheet, used, spec), counts)
+    values, suppressed = numbers(sheet, used, spec, mark, spec.suppressed)
     notes[f"a suppressed cell: read as {spec.suppressed}"] = suppressed
-    notes["an empty cell: left missing"] = int(values.isna().any(axis=1).sum())
-    return {name: values[header].to_numpy() for name, header in headers.items()}
-
-
-def _refuse_stray_dates(sheet: Sheet, when: pd.Series, spec: SeriesFile) -> None:
-    """A mistyped year would otherwise become the date that forecasts start from."""
-    days = pd.DatetimeIndex(when.unique()).sort_values()
-    if len(days) < FEWEST_DATES_TO_FIND_STRAYS or (days[2] - days[1]).days >= LONGEST_QUARTERLY_GAP:
-        return
-    ends = [(days[0], days[1]), (days[-1], days[-2])]
-    stray = [day for day, neighbour in ends if abs(day - neighbour).days > STRAY_GAP]
-    sheet.refuse(sheet.text(spec.date), when.isin(stray), "is far from every other date. Check its year.")
-
-
-def _step(sheet: Sheet, table: pd.DataFrame, spec: SeriesFile) -> Step:
-    """The step that most gaps within a place show. Dates that do not fit it are refused."""
-    days = pd.DatetimeIndex(table["date"].unique())
-    gaps = table.drop_duplicates().sort_values("date").groupby("place")["date"].diff().dt.days.dropna()
-    step = step_of_gaps(gaps.to_numpy(), allow_strays=True)
-    if step in PERIODS and on_one_weekday(days) and len(days) >= FEWEST_SPARSE_WEEKS:
-        return "week"
-    if step == "quarter" and gaps.min() > LONGEST_QUARTERLY_GAP:
-        raise InputError(
-            f"{spec.file} has its dates over a quarter apart. Give daily, weekly, monthly or quarterly data."
-        )
-    if step == "week":
-        weekday = table["date"].dt.day_of_week
-        stray = weekday != weekday.mode()[0]
-        sheet.refuse(sheet.text(spec.date), stray, "is on another weekday than the other weeks. Correct it.")
-    return step
+    notes["an empty cell: left missing"] = int(np.any([np.isnan(column) for column in values.values()], axis=0).sum())
+    return {name: values[header] for name, header in headers.items()}
 
 
 def _kind(sheet: Sheet, table: pd.DataFrame, name: str, column: Column) -> str:
@@ -167,7 +176,7 @@ def _kind(sheet: Sheet, table: pd.DataFrame, name: str, column: Column) -> str:
         sheet.refuse(sheet[header], table[name] < 0, f"is negative, which a {column.kind} value cannot be. Correct it.")
     if column.kind:
         return column.kind
-    moves = table.dropna(subset=name).sort_values("date").groupby("place")[name].diff().dropna()
+    moves = table[["place", "date", name]].dropna().sort_values("date").groupby("place")[name].diff().dropna()
     whole = (values % 1 == 0).mean() > 0.5
     rises = (moves > 0).sum()
     falls = (moves < 0).sum()

@@ -1,24 +1,25 @@
-"""Find the table in a CSV, TSV, xlsx or Parquet file, and keep its row numbers for messages."""
+"""The table in a user's file, whatever its format, with its row numbers for messages."""
 
 import csv
-import io
-import re
+import datetime
 import zipfile
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NoReturn
 
+import numpy as np
 import pandas as pd
-from bs4.dammit import UnicodeDammit
 
+from epimob.data.codes import key
+from epimob.data.user.formats import SPREADSHEET_EPOCH, Grid, PerCent, delimited, parquet, workbook
 from epimob.errors import InputError, listing
 from epimob.settings.base import plain_name
 from epimob.settings.inputs import File
 
 MEGABYTES = {"text": 200, "xlsx": 20, "streamed": 8000}
-HEADER_WITHIN = 50  # rows
+WORKBOOKS = (".xlsx", ".xlsm")
 LONGEST_QUOTED_CELL = 60  # characters, in a message
+MOST_ROWS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ class Sheet:
     file: str
     cells: pd.DataFrame
     delimiter: str | None = None
+    epoch: datetime.date = SPREADSHEET_EPOCH
+    spellings: dict[str, str] = field(default_factory=dict)
+    """Each column's header as the file writes it."""
 
     def has(self, header: str) -> bool:
         return plain_name(header) in self.cells
@@ -43,25 +47,49 @@ class Sheet:
         return column
 
     def text(self, header: str) -> pd.Series:
-        """A column as trimmed text, in which a typed whole number has no decimals."""
-        column = self[header]
-        if not isinstance(column.dtype, pd.StringDtype):
-            whole = [int(v) if isinstance(v, float) and v.is_integer() else v for v in column.astype(object)]
-            column = pd.Series(whole, column.index, dtype=object, name=column.name).map(str, na_action="ignore")
-        return column.astype("str").fillna("").str.strip()
+        return as_text(self[header])
 
     def keep(self, rows: pd.Series) -> "Sheet":
-        return replace(self, cells=self.cells[rows.to_numpy()])
+        return self if rows.all() else replace(self, cells=self.cells[rows.to_numpy()])
 
-    def refuse(self, column: pd.Series, bad: pd.Series, problem: str) -> None:
-        """Stop at the first bad cell, if there is one."""
-        if bad.any():
-            first = int(bad.to_numpy().argmax())
-            others = f" ({int(bad.sum()) - 1} more rows like it.)" if bad.sum() > 1 else ""
-            cell = "" if pd.isna(column.iloc[first]) else str(column.iloc[first])[:LONGEST_QUOTED_CELL]
-            raise InputError(
-                f"{self.file}, row {column.index[first]}, column {column.name!r}: {cell!r} {problem}{others}"
-            )
+    def refuse(self, column: pd.Series, bad: pd.Series | np.ndarray, problem: str) -> None:
+        """Stop if any cell is bad, quoting the first and naming the rows of the next few."""
+        positions = np.flatnonzero(bad)
+        if not len(positions):
+            return
+        first, *others = column.index[positions[:MOST_ROWS_NAMED]]
+        cell = _written(column.iloc[positions[0]])[:LONGEST_QUOTED_CELL]
+        message = f"{self.file}, row {first}, column {column.name!r}: {cell!r} {problem}"
+        if others:
+            rest = f" and {len(positions) - MOST_ROWS_NAMED} more" if len(positions) > MOST_ROWS_NAMED else ""
+            message += f" (Likewise row {', '.join(map(str, others))}{rest}.)"
+        raise InputError(message)
+
+
+def each_distinct(column: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> pd.Series:
+    """`convert(column)`, worked out once for each distinct cell."""
+    positions, distinct = pd.factorize(column, use_na_sentinel=False)
+    return convert(pd.Series(distinct)).take(positions).set_axis(column.index).rename(column.name)
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Trimmed text, in which a typed cell is written as a CSV file would have it."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return column.astype("str").fillna("").str.strip()
+    if column.dtype == object:  # cell by cell, since True, 1 and 1% are equal
+        return column.map(_written).astype("str")
+    return each_distinct(column, lambda cells: cells.astype(object).map(_written).astype("str"))
+
+
+def _written(cell: object) -> str:
+    if pd.isna(cell) is True:
+        return ""
+    if isinstance(cell, float):
+        digits = str(float(cell)).removesuffix(".0")
+        return f"{digits}%" if isinstance(cell, PerCent) else digits
+    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
+        return cell.date().isoformat()
+    return str(cell).strip()
 
 
 def check_size(path: Path, kind: str) -> None:
@@ -74,92 +102,40 @@ def check_size(path: Path, kind: str) -> None:
 
 
 def read_sheet(spec: File, wanted: Sequence[str]) -> Sheet:
-    """The table whose header names the most of the `wanted` columns."""
+    """The table whose header names the most of the `wanted` columns, less empty rows and unnamed columns."""
+    grid = _grid(spec, {plain_name(name) for name in wanted})
+    headers = {position: _written(cell) for position, cell in enumerate(grid.header) if _written(cell)}
+    filled = pd.Series(False, grid.cells.index)
+    for position in headers:
+        if not filled.all():
+            filled |= as_text(grid.cells[position]) != ""
+    names = [plain_name(header) for header in headers.values()]
+    cells = grid.cells[list(headers)].set_axis(names, axis=1)
+    sheet = Sheet(spec.file, cells, grid.delimiter, grid.epoch, dict(zip(names, headers.values(), strict=True)))
+    return selected(sheet.keep(filled), spec, must_remain=True)
+
+
+def _grid(spec: File, names: set[str]) -> Grid:
     path = Path(spec.file)
-    names = {plain_name(name) for name in wanted}
     suffix = path.suffix.lower()
-    check_size(path, "xlsx" if suffix in (".xlsx", ".xlsm") else "text")
+    check_size(path, "xlsx" if suffix in WORKBOOKS else "text")
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{path} is in a format that cannot be read. Save it as xlsx or CSV.")
     try:
         if suffix == ".parquet":
-            cells = pd.read_parquet(path)
-            cells = cells.reset_index(drop=cells.index.names == [None]).rename(columns=lambda c: plain_name(str(c)))
-            sheet = Sheet(spec.file, cells.set_axis(range(1, len(cells) + 1)))
-        else:
-            sheet = _workbook(spec, names) if suffix in (".xlsx", ".xlsm") else _delimited(spec, names)
+            return parquet(spec)
+        return workbook(spec, names) if suffix in WORKBOOKS else delimited(spec, names)
     except InputError:
         raise
     except (zipfile.BadZipFile, csv.Error, KeyError, ValueError) as error:
         raise InputError(f"{path} cannot be read as a {suffix or 'CSV'} file: {error}. Save it again.") from None
-    return selected(sheet, spec, must_remain=True)
 
 
 def selected(sheet: Sheet, spec: File, must_remain: bool) -> Sheet:
-    """The rows that `where` asks for."""
+    """The rows that `where` asks for. Its values match as place codes do, whatever their case, spaces or zeros."""
     for header, values in spec.where.items():
-        sheet = sheet.keep(sheet.text(header).str.casefold().isin([value.casefold() for value in values]))
+        keys = each_distinct(sheet.text(header), lambda cells: cells.map(key))
+        sheet = sheet.keep(keys.isin([key(value) for value in values]))
     if must_remain and sheet.cells.empty:
         raise InputError(f"{spec.file} has no rows{' that match `where`' if spec.where else ' under its header'}.")
     return sheet
-
-
-def _header(rows: Iterable[Sequence[Any]], names: set[str]) -> tuple[int, int]:
-    """How many of the names the likeliest header has, and its position."""
-    filled = [{plain_name(str(cell)) for cell in row if cell not in (None, "")} for row in rows]
-    best = max(range(len(filled)), key=lambda i: (len(filled[i] & names), len(filled[i])), default=0)
-    return (len(filled[best] & names) if filled else 0), best
-
-
-def _delimited(spec: File, names: set[str]) -> Sheet:
-    known = [spec.encoding] if spec.encoding else []
-    text = UnicodeDammit(Path(spec.file).read_bytes(), known, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    if not text or not text.strip():
-        _empty(spec)
-    if "\0" in text[:1000]:
-        raise InputError(f"{spec.file} is not text in a known encoding. Save it as UTF-8, or set `encoding`.")
-    lines = io.StringIO(text, newline="").readlines()
-    _, start = _header((re.split(r'[,;\t|"]', line.rstrip("\r\n")) for line in lines[:HEADER_WITHIN]), names)
-    sniffer = csv.Sniffer()
-    sniffer.preferred = ["\t", ";", "|", ","]
-    delimiter = sniffer.sniff(lines[start].rstrip("\r\n") + ",", delimiters="\t;|,").delimiter
-    rows = list(csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True))
-    return _framed(spec.file, rows, start, "str", delimiter)
-
-
-def _workbook(spec: File, names: set[str]) -> Sheet:
-    import openpyxl
-
-    book = openpyxl.load_workbook(io.BytesIO(Path(spec.file).read_bytes()), read_only=True, data_only=True)
-    pages = {page.title: page for page in book.worksheets if spec.sheet in (None, page.title)}
-    if not pages:
-        raise InputError(f"{spec.file} has no sheet {spec.sheet!r}. Set `sheet` to one of {listing(book.sheetnames)}.")
-    for page in pages.values():
-        page.reset_dimensions()  # some programs record them wrongly
-    found = {t: _header(page.iter_rows(max_row=HEADER_WITHIN, values_only=True), names) for t, page in pages.items()}
-    best = [title for title in found if found[title][0] == max(score for score, _ in found.values())]
-    if len(best) > 1 and found[best[0]][0]:
-        raise InputError(f"{spec.file} has such a table on the sheets {listing(best)}. Set `sheet` to one of them.")
-    start = found[best[0]][1]
-    if not (rows := list(pages[best[0]].iter_rows(min_row=start + 1, values_only=True))):
-        _empty(spec)
-    return _framed(spec.file, rows, start, "object", None)
-
-
-def _empty(spec: File) -> NoReturn:
-    raise InputError(f"{spec.file} is empty.")
-
-
-def _framed(file: str, rows: Sequence[Sequence[Any]], start: int, dtype: str, delimiter: str | None) -> Sheet:
-    width = max(map(len, rows))
-    rows = [row if len(row) == width else [*row, *[None] * (width - len(row))] for row in rows]
-    cells = pd.DataFrame(rows, range(start + 1, start + len(rows) + 1), dtype=dtype)
-    blank = cells.isna() | cells.astype("str").apply(lambda column: column.str.strip() == "")
-    named = ~blank.iloc[0].to_numpy()
-    if delimiter and named.any() and (spilled := ~blank.iloc[:, named.nonzero()[0][-1] + 1 :].all(axis=1)).any():
-        raise InputError(
-            f"{file}, row {spilled.idxmax()}: there are more cells than headers. "
-            f"Put quotes around any cell that holds {delimiter!r}."
-        )
-    body = cells.iloc[1:].loc[~blank.iloc[1:].all(axis=1), named]
-    return Sheet(file, body.set_axis([plain_name(str(cell)) for cell in cells.iloc[0, named]], axis=1), delimiter)
