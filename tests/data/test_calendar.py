@@ -1,21 +1,14 @@
-import numpy as np
 import pandas as pd
 import pytest
 
 from epimob.errors import InputError
-from epimob.methods.common.calendar import FREQUENCIES, step_days, step_of, step_of_gaps
+from epimob.methods.common.calendar import FREQUENCIES, step_days, step_of
 
 
 @pytest.mark.parametrize("step", FREQUENCIES)
 def test_the_step_is_found_despite_holes_repeats_and_order(step):
     dates = pd.date_range("2020-01-01", periods=12, freq=FREQUENCIES[step])
     assert step_of(dates[[11, 0, 1, 1, 2, 6, 5]]) == step
-
-
-def test_one_mistyped_week_makes_the_dates_daily_unless_strays_are_allowed():
-    gaps = np.array([7, 7, 7, 7, 8, 6, 7, 7, 7, 7])
-    assert step_of_gaps(gaps) == "day"
-    assert step_of_gaps(gaps, allow_strays=True) == "week"
 
 
 def test_a_method_for_days_or_weeks_takes_sparse_weeks_and_refuses_months():

@@ -5,6 +5,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from epimob.errors import InputError, listing
 
@@ -23,6 +24,13 @@ def whole_number(value: Any, name: str, least: int = 0) -> int:
     return int(value)
 
 
+def flag(value: Any, name: str) -> bool:
+    """True or False. Text such as "no" would otherwise count as true."""
+    if not isinstance(value, Real | np.bool_) or value not in (0, 1):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
+
+
 def as_list(values: Any) -> list[Any]:
     """Several items, one item on its own, or None for no items."""
     if values is None:
@@ -32,11 +40,14 @@ def as_list(values: Any) -> list[Any]:
     return list(values)
 
 
-def number_list(values: Any, name: str) -> list[float]:
-    """One or more finite numbers."""
-    if isinstance(values, np.ndarray):
-        values = values.ravel()
-    return [number(value, f"Each of {name}") for value in as_list(values)]
+def number_list(values: Any, name: str, *, allow_missing: bool = False) -> list[float]:
+    """One or more numbers, which must be finite unless `allow_missing`."""
+    if isinstance(values, np.ndarray | pd.DataFrame):
+        values = np.ravel(values)
+    return [
+        np.nan if allow_missing and pd.isna(value) is True else number(value, f"Each of {name}")
+        for value in as_list(values)
+    ]
 
 
 def check_choice(value: Any, name: str, choices: Iterable[str]) -> None:

@@ -21,6 +21,8 @@ FEWEST_SPARSE_WEEKS = 3  # two dates a month apart often share a weekday by chan
 FURTHEST_MOVE = 2  # days, from a week's date to the weekday of the others
 MOST_EXTRA_DATES = 2  # weeks with any more dates between them are daily data
 LARGEST_SHARE_OF_REPEATED_MONTHS = 0.05  # any more, and the rows are scattered days
+DATE_LABELS = ("date", "datetime", "datetime64", "period")  # as pandas' infer_dtype names them
+STARTS_WITH_A_DATE = r"\s*\d{1,4}[-/.]\d{1,2}|\d{8}$"
 TIME_OF_DAY = r"[T ]\d\d:.*"
 
 
@@ -67,9 +69,14 @@ def read_dates(values: pd.Index | pd.Series, places: pd.Series | None = None, *,
 def checked_dates(values: pd.Index | pd.Series, places: pd.Series | None = None) -> Dating:
     """`read_dates` for a frame in memory: dates that fit no calendar are refused."""
     dating = read_dates(values, places)
-    refuse_rows(dating.dates, dating.strays, "Far from every other date: {}. Correct the date, or remove the row.")
+    refuse_strays(dating)
     refuse_rows(dating.dates, dating.misfits, "Between the weeks of the other rows: {}. Give one date a week.")
     return dating
+
+
+def refuse_strays(dating: Dating) -> None:
+    """A mistyped year would otherwise stretch the calendar, and become the date that forecasts start from."""
+    refuse_rows(dating.dates, dating.strays, "Far from every other date: {}. Correct the date, or remove the row.")
 
 
 def refuse_rows(dates: pd.DatetimeIndex, rows: np.ndarray, message: str) -> None:
@@ -78,11 +85,28 @@ def refuse_rows(dates: pd.DatetimeIndex, rows: np.ndarray, message: str) -> None
         raise InputError(message.format(listing(f"{dates[row].date()} at position {row}" for row in rows)))
 
 
+def refuse_repeats(dates: pd.DatetimeIndex) -> None:
+    """One place's series has one row a date."""
+    if dates.has_duplicates:
+        raise InputError(f"{dates[dates.duplicated()].astype(str)[0]} appears twice. Give one row a date.")
+
+
+def is_dated(index: pd.Index) -> bool:
+    """Whether the labels are dates, or text that is meant as dates."""
+    if isinstance(index, pd.MultiIndex):
+        return any(is_dated(level) for level in index.levels)
+    if isinstance(index, pd.DatetimeIndex | pd.PeriodIndex):
+        return True
+    if pd.api.types.infer_dtype(np.asarray(index)) in DATE_LABELS:
+        return True
+    return index.dtype.kind != "f" and len(index) > 0 and bool(index.astype(str).str.match(STARTS_WITH_A_DATE).all())
+
+
 def as_dates(values: pd.Index | pd.Series) -> pd.DatetimeIndex:
     """Local calendar days from timestamps, periods, date objects or ISO text. Other text could be read two ways."""
-    index = pd.Index(values)
-    if isinstance(index, pd.MultiIndex):
+    if isinstance(values, pd.MultiIndex):
         raise InputError("The index has several levels. Index the rows by date alone.")
+    index = pd.Index(values)
     if index.hasnans:
         raise InputError("A date is missing. Remove that row, or give it a date.")
     if isinstance(index, pd.DatetimeIndex):
@@ -146,26 +170,13 @@ def _days_to_usual_weekday(days: np.ndarray) -> np.ndarray:
 
 
 def step_of(dates: pd.DatetimeIndex) -> Step:
-    """How often a series has a value. Its dates may have holes and repeats, and be in any order."""
-    days = np.unique(dates.to_numpy().astype("datetime64[D]"))
-    return step_of_gaps(np.diff(days).astype(int))
-
-
-def step_of_gaps(gaps: np.ndarray, *, allow_strays: bool = False) -> Step:
-    """The step that fits all the gaps, in days, between successive dates; with `allow_strays`, most of them."""
+    """The step of dates that are already on a calendar. They may have holes and repeats, and be in any order."""
+    gaps = np.diff(np.unique(_day_numbers(dates)))
     if not len(gaps):
         return "day"
-    usual_gap = np.median(gaps) if allow_strays else gaps.min()
-    if usual_gap > LONGEST_GAP_UNDER_A_MONTH:
+    if gaps.min() > LONGEST_GAP_UNDER_A_MONTH:
         return "month" if gaps.min() < SHORTEST_QUARTERLY_GAP else "quarter"
-    whole_weeks = gaps % DAYS_A_WEEK == 0
-    weekly = whole_weeks.mean() >= WEEKLY_SHARE if allow_strays else whole_weeks.all()
-    return "week" if weekly else "day"
-
-
-def on_one_weekday(dates: pd.DatetimeIndex) -> bool:
-    """Whether the dates could be weeks, however far apart they are."""
-    return dates.day_of_week.nunique() == 1
+    return "week" if (gaps % DAYS_A_WEEK == 0).all() else "day"
 
 
 def step_days(dates: pd.DatetimeIndex) -> int:
@@ -173,7 +184,7 @@ def step_days(dates: pd.DatetimeIndex) -> int:
     step = step_of(dates)
     if step == "day":
         return 1
-    if step == "week" or on_one_weekday(dates):
+    if step == "week" or dates.day_of_week.nunique() == 1:
         return DAYS_A_WEEK
     raise InputError("The dates are a month or more apart. This method needs daily or weekly data.")
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from epimob.errors import InputError, listing
-from epimob.methods.common.calendar import PERIODS, calendar, checked_dates
+from epimob.methods.common.calendar import PERIODS, calendar, checked_dates, refuse_repeats
 
 MOST_NUMERIC_LEVELS = 20  # a text column with more distinct numbers than this is a measurement, not categories
 NUMERIC_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")  # as pandas' infer_dtype names them
@@ -89,8 +89,7 @@ def dated(data: pd.DataFrame) -> pd.DataFrame:
 def by_date(data: pd.DataFrame) -> pd.DataFrame:
     """One place's frame on a full calendar, so that a shift by rows is a shift by dates."""
     dates = days_or_weeks(data.index)
-    if dates.has_duplicates:
-        raise InputError(f"{dates[dates.duplicated()][0]:%Y-%m-%d} appears twice. Give one row a date.")
+    refuse_repeats(dates)
     return data.set_axis(dates).reindex(calendar(dates))
 
 

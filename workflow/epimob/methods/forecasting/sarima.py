@@ -2,7 +2,8 @@
 
     φ(B) Φ(Bᵐ) (1 − B)ᵈ (1 − Bᵐ)ᴰ (yₜ − xₜ′β − constant) = θ(B) Θ(Bᵐ) εₜ
 
-This file prepares the series and puts the fit back into its units. `sarima_search` chooses the orders.
+`sarima_series` puts the input in order. This file differences it and puts the fit back into its units.
+`sarima_search` chooses the orders.
 """
 
 from collections.abc import Sequence
@@ -15,24 +16,17 @@ from numpy.typing import ArrayLike
 from scipy.signal import lfilter
 
 from epimob.errors import CannotFit, InputError
-from epimob.methods.common.frames import by_date, independent_columns
+from epimob.methods.common.arguments import as_list, check_choice, flag, whole_number
+from epimob.methods.common.frames import independent_columns
 from epimob.methods.forecasting import arma_likelihood as arma
 from epimob.methods.forecasting import sarima_search as search
-from epimob.methods.forecasting.sarima_model import Sarima, complete_matrix, constant_column, difference_polynomial
+from epimob.methods.forecasting.sarima_model import Sarima, constant_column, difference_polynomial
+from epimob.methods.forecasting.sarima_series import Series, checked_series
 
 FEWEST_VALUES = 8
 # Variation below these shares of a series' size is rounding error.
 FLAT_ERRORS = 1e-12
 FLAT_DIFFERENCES = 1e-9
-
-
-@dataclass(frozen=True)
-class _Series:
-    """The checked values, with their regressors and the regressors' names."""
-
-    y: np.ndarray
-    x: np.ndarray
-    names: list[str]
 
 
 @dataclass(frozen=True)
@@ -73,11 +67,13 @@ def auto_sarima(
     Parameters
     ----------
     y : array or Series
-        At least 8 values in time order, with no gaps. A series indexed by date is sorted.
+        At least 8 evenly spaced values, with no gaps. Any index of dates puts them in order; without
+        one, they must be oldest first. Weekdays that never appear, such as weekends, are no gap.
     period : int
         The season's length m, in values; 1 for no season.
     regressors : array or DataFrame, optional
-        One row for each value of `y`. Constant and duplicated columns are dropped, and listed in `.notes`.
+        One row for each value of `y`, matched by date if both have dates, or else as the rows are given.
+        Constant and duplicated columns are dropped, and listed in `.notes`.
     order : (p, d, q), optional
         Skips the search, and fits these orders.
     seasonal_order : (P, D, Q)
@@ -99,9 +95,13 @@ def auto_sarima(
     >>> auto_sarima(y).forecast(7).round().tolist()
     [5.0, 6.0, 7.0, 8.0, 7.0, 2.0, 1.0]
     """
-    series = _checked(y, regressors)
-    if engine not in ("epimob", "pmdarima") or period < 1:
-        raise InputError("engine must be 'epimob' or 'pmdarima', and period at least 1.")
+    check_choice(engine, "engine", ("epimob", "pmdarima"))
+    period = whole_number(period, "period", least=1)
+    order = None if order is None else _orders(order, "order")
+    seasonal_order = _seasonal_orders(seasonal_order, period)
+    series = checked_series(y, regressors)
+    if len(series.y) < FEWEST_VALUES:
+        raise CannotFit(f"SARIMA needs at least {FEWEST_VALUES} values, not {len(series.y)}.")
     notes = []
     if order is None and period > 1 and len(series.y) <= 2 * period:
         notes.append(f"Fitted without a seasonal part: that needs over {2 * period} values.")
@@ -119,7 +119,7 @@ def auto_sarima(
     problem = data.problem()
 
     if order:
-        finalists = [search.Terms(order[0], order[2], seasonal_order[0], seasonal_order[2], constant)]
+        finalists = [search.Terms(order[0], order[2], seasonal_order[0], seasonal_order[2], flag(constant, "constant"))]
     elif flat:
         finalists = [search.Terms(0, 0, 0, 0, constant=True)]
     elif engine == "pmdarima":
@@ -130,30 +130,32 @@ def auto_sarima(
     return _model(series, data, search.best_fit(problem, finalists), notes)
 
 
-def _checked(y: Any, regressors: Any) -> _Series:
-    if isinstance(y, pd.Series) and isinstance(y.index, pd.DatetimeIndex):
-        y = y.sort_index()
-        daily_or_weekly = len(y) > 1 and np.diff(y.index).min() < pd.Timedelta(days=8)
-        if daily_or_weekly:
-            y = by_date(y.to_frame())  # so that an absent date shows as a gap
-        if isinstance(getattr(regressors, "index", None), pd.DatetimeIndex):
-            regressors = regressors.reindex(y.index)
-    values, _ = complete_matrix(y)
-    x, names = complete_matrix(np.zeros((len(values), 0)) if regressors is None else regressors)
-    if values.shape[1] != 1 or len(x) != len(values):
-        raise InputError("Give one series, and one row of regressors for each of its values.")
-    if len(values) < FEWEST_VALUES:
-        raise CannotFit(f"SARIMA needs at least {FEWEST_VALUES} values, not {len(values)}.")
-    return _Series(values[:, 0], x, names)
+def _orders(given: Any, name: str) -> list[int]:
+    orders = [whole_number(value, f"Each of {name}") for value in as_list(given)]
+    if len(orders) != 3:
+        raise InputError(f"{name} must be three whole numbers, such as (1, 0, 1), not {given!r}.")
+    return orders
 
 
-def _least_squares_errors(series: _Series) -> np.ndarray:
+def _seasonal_orders(given: Any, period: int) -> list[int]:
+    """(P, D, Q). They may be followed by the period, as they are in a fitted model."""
+    orders = as_list(given) or [0, 0, 0]
+    if len(orders) == 4:
+        stated_period = orders.pop()
+        if any(orders) and stated_period != period:
+            raise InputError(f"seasonal_order ends in {stated_period}, but period is {period}. Set `period` to match.")
+    return _orders(orders, "seasonal_order")
+
+
+def _least_squares_errors(series: Series) -> np.ndarray:
     design = np.column_stack([np.ones(len(series.y)), series.x[:, independent_columns(series.x)]])
     return series.y - design @ np.linalg.lstsq(design, series.y)[0]
 
 
-def _difference(series: _Series, d: int, seasonal_d: int, period: int, flat: bool) -> _Differenced:
+def _difference(series: Series, d: int, seasonal_d: int, period: int, flat: bool) -> _Differenced:
     delta = difference_polynomial(d, seasonal_d, period)
+    if len(series.y) <= len(delta):
+        raise CannotFit(f"{len(series.y)} values are too few for these differences.")
     time = np.arange(1.0, len(series.y) + 1)
     design = np.column_stack([constant_column(time, delta), series.x])
     table = lfilter(delta, [1], np.column_stack([series.y, design]), axis=0)[len(delta) - 1 :]
@@ -166,7 +168,7 @@ def _difference(series: _Series, d: int, seasonal_d: int, period: int, flat: boo
     return _Differenced(d, seasonal_d, period, design, kept, table, size)
 
 
-def _model(series: _Series, data: _Differenced, fit: search.Fit, notes: list[str]) -> Sarima:
+def _model(series: Series, data: _Differenced, fit: search.Fit, notes: list[str]) -> Sarima:
     """The fit, in the series' own units."""
     if not np.isfinite(fit.mean_square):
         raise CannotFit(f"{len(series.y)} values are too few for this model and its regressors.")
@@ -194,5 +196,5 @@ def _model(series: _Series, data: _Differenced, fit: search.Fit, notes: list[str
         _ma=ma,
         _next=predictions,
         _errors=series.y - data.design @ beta,
-        _last_regressors=series.x[-data.period :],
+        _series=series,
     )

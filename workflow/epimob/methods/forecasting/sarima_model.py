@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from scipy.signal import lfilter, lfiltic
 from scipy.special import ndtri
 
-from epimob.errors import InputError
+from epimob.methods.common.arguments import whole_number
 from epimob.methods.common.confidence_level import check_level
-from epimob.methods.common.frames import numbers
 from epimob.methods.forecasting import arma_likelihood as arma
+from epimob.methods.forecasting.sarima_series import Series
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,7 +53,7 @@ class Sarima:
     _ma: np.ndarray
     _next: np.ndarray
     _errors: np.ndarray
-    _last_regressors: np.ndarray
+    _series: Series
 
     def forecast(self, steps: int, regressors: ArrayLike | None = None) -> np.ndarray:
         """The means of the next values.
@@ -63,19 +63,20 @@ class Sarima:
         steps : int
             How many values to forecast.
         regressors : array or DataFrame, optional
-            The regressors' future values, one row a step. Without them, their last season repeats.
+            The regressors' future values, one row a step. They are matched by name and by date, where
+            they and the fitted data have them. Without them, their last season repeats.
 
         Returns
         -------
         ndarray
             One mean a step.
         """
-        if steps < 1:
-            raise InputError("steps must be at least 1.")
-        shape = (steps, self._last_regressors.shape[1])
-        future = np.resize(self._last_regressors, shape) if regressors is None else complete_matrix(regressors)[0]
-        if future.shape != shape:
-            raise InputError(f"The forecast needs {steps} rows of the model's {shape[1]} regressors.")
+        steps = whole_number(steps, "steps", least=1)
+        if regressors is None:
+            last_season = self._series.x[-self.seasonal_order[3] :]
+            future = np.resize(last_season, (steps, last_season.shape[1]))
+        else:
+            future = self._series.future_regressors(regressors, steps)
         time = len(self._errors) + np.arange(1, steps + 1)
         design = np.column_stack([constant_column(time, self._delta()), future])
         return self._future_errors(steps) + design @ self.regression.to_numpy()
@@ -93,6 +94,7 @@ class Sarima:
         ndarray
             One standard error a step.
         """
+        steps = whole_number(steps, "steps", least=1)
         psi = arma.impulse_response(np.convolve(self._ar, self._delta()), self._ma, steps)
         return np.sqrt(self.sigma2 * np.cumsum(psi**2))
 
@@ -162,12 +164,3 @@ def difference_polynomial(d: int, seasonal_d: int, period: int) -> np.ndarray:
 def constant_column(time: np.ndarray, delta: np.ndarray) -> np.ndarray:
     """What the constant multiplies: 1 for a mean, or time for a drift if `delta` takes a difference."""
     return time if len(delta) > 1 else np.ones(len(time))
-
-
-def complete_matrix(values: ArrayLike) -> tuple[np.ndarray, list[str]]:
-    """The values as rows of numbers with no gaps, and their columns' names."""
-    frame = pd.DataFrame(values)
-    array = numbers(frame, "The series")
-    if np.isnan(array).any():
-        raise InputError(f"Row {np.argwhere(np.isnan(array))[0, 0] + 1} is missing. Fill the gaps first.")
-    return array, [str(name) for name in frame.columns]

@@ -14,7 +14,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from epimob.errors import CannotFit, InputError, listing
+from epimob.errors import CannotFit, InputError
+from epimob.methods.common.arguments import as_list, check_choice, number, number_list, whole_number
 from epimob.methods.common.splines import cubic_spline
 from epimob.methods.lag.jackknife import BLOCK_DAYS, jackknife_covariances
 from epimob.methods.lag.lag_design import build_design
@@ -119,8 +120,10 @@ def fit_lag_model(
     >>> model.cumulative([1]).log_rr.round(1).tolist()
     [0.3]
     """
+    max_lag = whole_number(max_lag, "max_lag")
+    reference = None if reference is None else number(reference, "reference")
     options = _checked_variant(variant, max_lag)
-    covariates = [covariates] if isinstance(covariates, str) else list(covariates)
+    covariates = list(dict.fromkeys(as_list(covariates)))
     grids = as_grids(data, outcome, exposure, covariates, weekday=options.weekday, calendar_time=options.calendar_time)
     sample = usable_sample(grids, max_lag, outcome)
 
@@ -150,8 +153,7 @@ def fit_lag_model(
 
 def _checked_variant(variant: str | Variant, max_lag: int) -> Variant:
     if not isinstance(variant, Variant):
-        if variant not in VARIANTS:
-            raise InputError(f"variant must be one of {listing(VARIANTS)}.")
+        check_choice(variant, "variant", VARIANTS)
         variant = VARIANTS[variant]
     first_free_lag = 0 if variant.same_day_effect else 1
     if max_lag < first_free_lag:
@@ -163,9 +165,10 @@ def _exposure_knots(exposures: np.ndarray, knots: Sequence[float] | np.ndarray |
     if np.ptp(exposures) == 0:
         raise CannotFit("The exposure never changes.")
     if knots is not None:
-        if len(np.unique(knots)) < 2:
+        given = np.unique(number_list(knots, "knots"))
+        if len(given) < 2:
             raise InputError("knots must hold at least two different values.")
-        return np.unique(np.asarray(knots, dtype=float))
+        return given
     is_z_score = abs(exposures.mean()) < Z_SCORE_TOLERANCE and abs(exposures.std() - 1) < Z_SCORE_TOLERANCE
     if options == VARIANTS["published"] and is_z_score:
         return Z_SCORE_KNOTS

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
+from epimob.methods.common.arguments import number_list
 from epimob.methods.common.confidence_level import check_level
 from epimob.methods.common.splines import CubicSpline
 from epimob.methods.lag.jackknife import BLOCK_DAYS, FEWEST_BLOCKS
@@ -137,7 +138,7 @@ class LagModel:
     def _contrast(self, values: Sequence[float] | np.ndarray, lag_functions: np.ndarray, level: float) -> pd.DataFrame:
         """One log rate ratio for each value and each row of `lag_functions`."""
         check_level(level)
-        exposures = np.atleast_1d(np.asarray(values, dtype=float))
+        exposures = np.array(number_list(values, "values", allow_missing=True))
         from_reference = self.exposure_basis(exposures) - self.exposure_basis(np.array([self.reference]))
         contrasts = np.kron(from_reference, lag_functions)
         estimate = contrasts @ self.coefficients

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from epimob.errors import CannotFit, InputError
+from epimob.errors import CannotFit, InputError, listing
 from epimob.methods.common.calendar import step_days
-from epimob.methods.common.frames import design_columns, panels, require
+from epimob.methods.common.frames import design_columns, long_frame, panels, require
 
 FEWEST_DATES = 12
 
@@ -45,10 +45,14 @@ def as_grids(
     data: pd.DataFrame, outcome: str, exposure: str, covariates: list[str], *, weekday: bool, calendar_time: bool
 ) -> Grids:
     """Check and reshape the columns. With `weekday`, daily data gains an indicator for each day but Monday."""
+    data = long_frame(data, "data")
     require(data, ["place", "date", outcome, exposure, "population", *covariates])
-    data = data.reset_index(drop=True)
+    if outcome in (exposure, *covariates):
+        raise InputError(f"{outcome!r} is the outcome, so it cannot be the exposure or a covariate too.")
     adjusters = design_columns(data[covariates]).add_prefix("covariate ")
     tables = panels(data.join(adjusters), dict.fromkeys([outcome, exposure, "population", *adjusters]))
+    if empty := [name for name in (outcome, exposure, "population", *covariates) if data[name].isna().all()]:
+        raise CannotFit(f"{listing(empty)} has no values.")
     dates = tables[outcome].index
     step = step_days(dates)
     grids = [tables[name].to_numpy().T for name in [outcome, exposure, "population", *adjusters]]

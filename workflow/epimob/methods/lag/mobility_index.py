@@ -6,7 +6,6 @@ The matrix of changes is neither centred nor scaled, as in the authors' code. Th
 first score as a z-score, signed so that more movement is positive.
 """
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
@@ -15,15 +14,15 @@ import numpy as np
 import pandas as pd
 
 from epimob.errors import CannotFit, InputError
-from epimob.methods.common.calendar import step_days
-from epimob.methods.common.frames import by_date, numbers, require
+from epimob.methods.common.arguments import as_list, check_choice, flag
+from epimob.methods.common.calendar import checked_dates, is_dated, refuse_repeats, step_days
+from epimob.methods.common.frames import as_frame, by_date, dated, numbers, require
+from epimob.methods.lag.directions import named_stay_home, refuse_opposed
 
 BASELINE_DAYS = 7
 FEWEST_BASELINE_DAYS = 4
 FEWEST_DATES = 7
-# A name means staying home if it matches the first pattern and not the second, as `not_at_home` does.
-_HOME = re.compile(r"resid|single.?tile|home", re.IGNORECASE)
-_AWAY = re.compile(r"(?<![a-z])(not|non|away|from|out|outside|leav\w*|left)(?![a-z]).*(home|resid)", re.IGNORECASE)
+LEAST_DATE_AS_NUMBER = 10_000_101  # larger labels are dates such as 20200331
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,7 +95,8 @@ def mobility_index(
     Parameters
     ----------
     metrics : pandas.DataFrame
-        Dates × metrics, daily or weekly. Rows that are only numbered count as consecutive days.
+        Dates × metrics, daily or weekly. The dates are the index, or a `date` column. Rows that are
+        only numbered count as consecutive days.
     changes : bool, default False
         Whether the metrics are the changes Δx already, and not levels.
     stay_home : collection of str, optional
@@ -113,7 +113,8 @@ def mobility_index(
     Raises
     ------
     InputError
-        If a metric is not numeric, a level is negative, or a date appears twice.
+        If a metric is not numeric, a level is negative, a date appears twice, or metrics that `stay_home`
+        treats alike clearly move in opposite directions.
     CannotFit
         If under seven dates have every metric's change, or nothing varies.
 
@@ -125,14 +126,45 @@ def mobility_index(
     >>> bool(result.index["2020-06-01"] > 0 > result.index["2020-06-06"])  # a Monday, a Saturday
     True
     """
-    table = pd.DataFrame(metrics)
-    table = pd.DataFrame(numbers(table, "metrics"), table.index, table.columns)
-    if stay_home is None:
-        stay_home = [name for name in table if _HOME.search(str(name)) and not _AWAY.search(str(name))]
+    check_choice(baseline, "baseline", ("mean", "median"))
+    table = _as_numbers(metrics)
+    stay_home = named_stay_home(table.columns) if stay_home is None else as_list(stay_home)
     require(table, stay_home)
-    if not changes:
-        table = _changes_of_levels(table, baseline)
-    return _first_component(table, stay_home)
+    table = _in_order(table) if flag(changes, "changes") else _changes_of_levels(table, baseline)
+    index = first_component(table, stay_home)
+    refuse_opposed({name: table[[name]] for name in table.columns}, stay_home)
+    return index
+
+
+def _as_numbers(metrics: pd.DataFrame) -> pd.DataFrame:
+    table = dated(as_frame(metrics, "metrics"))
+    if table.empty:
+        raise InputError("metrics has no rows, or no columns.")
+    require(table, table.columns)
+    columns = [numbers(table[name], name) for name in table.columns]
+    return pd.DataFrame(np.array(columns).T, table.index, table.columns)
+
+
+def _is_numbered(index: pd.Index) -> bool:
+    return pd.api.types.is_integer_dtype(index) and index.max() < LEAST_DATE_AS_NUMBER
+
+
+def _row_numbers(index: pd.Index) -> np.ndarray:
+    if isinstance(index, pd.RangeIndex):
+        return np.arange(len(index))
+    if index.has_duplicates or not index.is_monotonic_increasing:
+        raise InputError("The rows of metrics are numbered out of order. Give one place's rows, indexed by date.")
+    from_first = index.to_numpy(dtype=int) - index.min()
+    return from_first // max(np.gcd.reduce(from_first), 1)
+
+
+def _in_order(changes: pd.DataFrame) -> pd.DataFrame:
+    """Changes need no calendar, so they keep their labels. Dates are still checked and sorted."""
+    if not is_dated(changes.index):
+        return changes
+    dates = checked_dates(changes.index).dates
+    refuse_repeats(dates)
+    return changes.iloc[dates.argsort()]
 
 
 def _changes_of_levels(levels: pd.DataFrame, baseline: Literal["mean", "median"]) -> pd.DataFrame:
@@ -142,13 +174,15 @@ def _changes_of_levels(levels: pd.DataFrame, baseline: Literal["mean", "median"]
             f"{negative[0]} has negative values, so it is not a level. "
             "Turn a percentage change from baseline into a level by adding 100."
         )
-    if isinstance(levels.index, pd.RangeIndex):
-        any_days = pd.date_range("2000-01-01", periods=len(levels))
-        return rolling_change(levels.set_axis(any_days), baseline).set_axis(levels.index)
+    if _is_numbered(levels.index):
+        # Any dates will do. A number that is skipped is a day without values.
+        days = pd.Timestamp("2000-01-01") + pd.to_timedelta(_row_numbers(levels.index), unit="D")
+        return rolling_change(by_date(levels.set_axis(days)), baseline).loc[days].set_axis(levels.index)
     return rolling_change(by_date(levels), baseline)
 
 
-def _first_component(changes: pd.DataFrame, stay_home: Collection[str]) -> MobilityIndex:
+def first_component(changes: pd.DataFrame, stay_home: Collection[str]) -> MobilityIndex:
+    """The index of changes whose directions are checked elsewhere, as a study does for all its places at once."""
     complete = changes.notna().all(axis=1).to_numpy()
     x = changes.to_numpy()[complete]
     if len(x) < FEWEST_DATES or not np.ptp(x, axis=0).any():

@@ -16,6 +16,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from epimob.errors import CannotFit, InputError
+from epimob.methods.common.arguments import as_list, check_choice, whole_number
 from epimob.methods.common.confidence_level import check_level
 from epimob.methods.nowcasting.midas_design import Specification, Weights, fast_series, slow_series
 from epimob.methods.nowcasting.midas_fit import NO_SHAPE, TINY, Estimates, aic, estimate
@@ -87,6 +88,10 @@ class Midas:
         spec = self._specification
         if high is not None:
             spec = replace(spec, high=fast_series(high))
+            if spec.high.index.freq != self._specification.high.index.freq:
+                raise InputError(
+                    "high has another spacing of dates than the series that was fitted. Give the same one."
+                )
         known = spec.low.dropna().copy()
         periods = _periods_to_nowcast(known.index[-1], spec.high.index[-1])
         # Each row is one period's error, as loadings on the independent errors of all the nowcast
@@ -155,9 +160,12 @@ def fit_midas(
     Parameters
     ----------
     low : pandas.Series
-        The slow series y, indexed by date. Any day may stand for its month or quarter.
+        The slow series y, indexed by date. Any day may stand for its month or quarter. Give fiscal
+        quarters as periods, such as those of ``freq="Q-JAN"``, or by their last days.
     high : pandas.Series
-        The fast series x, indexed by date. A week belongs to the period of its date.
+        The fast series x, indexed by date. A week belongs to the period of its date. Lags count its own
+        steps, such as days or fortnights. A series of working days holds its last value over weekends
+        and over holidays of up to seven working days, so its lags count calendar days.
     lags : int or iterable of int
         A count, for lags 0 to `lags` − 1, or the lags themselves. Lag 0 is x's last date within the period.
     weights : {"almon", "exp_almon", "beta", "unrestricted"}, default "almon"
@@ -188,11 +196,10 @@ def fit_midas(
     >>> float(model.lag_coefficients.mean().round(3)), str(model.predict().index[0])
     (1.0, '2021-01')
     """
-    chosen = np.arange(lags) if isinstance(lags, int | np.integer) else np.unique(list(lags))
-    if weights not in get_args(Weights):
-        raise InputError("weights must be 'almon', 'exp_almon', 'beta' or 'unrestricted'.")
-    if not len(chosen) or min(chosen[0], own_lags, degree) < 0:
-        raise InputError("Give at least one lag. Lags, own_lags and degree cannot be negative.")
+    check_choice(weights, "weights", get_args(Weights))
+    chosen = _chosen_lags(lags)
+    own_lags = whole_number(own_lags, "own_lags")
+    degree = whole_number(degree, "degree")
     spec = Specification(slow_series(low), fast_series(high), chosen, weights, own_lags, degree)
     estimates = estimate(spec)
     return Midas(
@@ -223,6 +230,15 @@ def joint_aic(low: pd.Series, highs: Iterable[pd.Series], lags: int, degree: int
         raise CannotFit(f"{periods} periods cannot support {parameters} parameters.")
     residuals = y - x @ np.linalg.lstsq(x, y)[0]
     return aic(np.sum(residuals**2), periods, parameters)
+
+
+def _chosen_lags(lags: int | Iterable[int]) -> np.ndarray:
+    if not isinstance(lags, Iterable):
+        return np.arange(whole_number(lags, "lags", least=1))
+    chosen = np.unique([whole_number(lag, "Each of lags") for lag in as_list(lags)])
+    if not len(chosen):
+        raise InputError("Give at least one lag.")
+    return chosen
 
 
 def _periods_to_nowcast(last_known: pd.Period, last_fast: pd.Period | pd.Timestamp) -> pd.PeriodIndex:

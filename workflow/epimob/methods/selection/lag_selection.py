@@ -8,6 +8,7 @@ leave terms that are no longer significant. `search` attacks the problem itself.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Literal, get_args
 
 import numpy as np
@@ -15,6 +16,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from epimob.errors import CannotFit, InputError
+from epimob.methods.common.arguments import check_choice, number
 from epimob.methods.selection import subset_search
 from epimob.methods.selection.candidates import Candidates
 from epimob.methods.selection.regression import NOT_ZERO, Selection, least_squares
@@ -22,6 +24,7 @@ from epimob.methods.selection.regression import NOT_ZERO, Selection, least_squar
 Method = Literal["sfps", "sfps_bve", "search"]
 FEWEST_ROWS = 10
 LEAST_FREEDOM = 2  # residual degrees of freedom
+MOST_COLUMNS_NAMED = 5
 STARTS_SEED = 0  # fixed, so that a selection depends on the data alone
 
 
@@ -35,16 +38,17 @@ class Selector:
     starts: int = 60
 
     def __post_init__(self) -> None:
-        if self.method not in get_args(Method) or not 0 < self.alpha < 1 or self.vif_limit < 1:
-            raise InputError("method is 'sfps', 'sfps_bve' or 'search'; alpha is in (0, 1); vif_limit is at least 1.")
+        check_choice(self.method, "method", get_args(Method))
+        if not 0 < number(self.alpha, "alpha") < 1:
+            raise InputError(f"alpha must be between 0 and 1, such as 0.05, not {self.alpha}.")
+        if not (isinstance(self.vif_limit, Real) and self.vif_limit >= 1):
+            raise InputError(f"vif_limit must be at least 1, not {self.vif_limit!r}.")
 
     def columns(self, candidates: Candidates) -> np.ndarray:
         """The positions of the chosen columns."""
         n, count = candidates.x.shape
         if n < FEWEST_ROWS:
-            raise CannotFit(
-                f"Only {n} dates have the target and all {candidates.max_lag} lags; {FEWEST_ROWS} are needed."
-            )
+            raise CannotFit(_too_few_rows(candidates))
         correlations = _correlations(np.column_stack([candidates.x, candidates.y]))
         groups = np.arange(count) // candidates.max_lag
         most_terms = min(len(candidates.variables), n - 1 - LEAST_FREEDOM)
@@ -93,6 +97,15 @@ class Selector:
         return pd.DataFrame(counts / resamples, pd.Index(candidates.variables, name="variable"), ["share", "by_chance"])
 
 
+def _too_few_rows(candidates: Candidates) -> str:
+    rows = len(candidates.y)
+    reason = f"Only {rows} dates have the target and all {candidates.max_lag} lags; {FEWEST_ROWS} are needed."
+    if not candidates.patchy:
+        return reason
+    worst = ", ".join(candidates.patchy[:MOST_COLUMNS_NAMED])
+    return f"{reason} {worst}. Fill the gaps, leave out a patchy predictor, or lower max_lag."
+
+
 def _correlations(table: np.ndarray) -> np.ndarray:
     """The columns' correlations, with zeros for a constant column, even on the diagonal."""
     centred = np.where(np.ptp(table, axis=0) > 0, table - table.mean(axis=0), 0)
@@ -119,8 +132,8 @@ def select_lags(
     Parameters
     ----------
     data : DataFrame
-        Indexed by date, daily or weekly. Lags follow the dates, and a date is used if the target
-        and every lag are present.
+        Indexed by date, or with a `date` column; daily or weekly. Lags follow the dates, and a date is used
+        if the target and every lag are present.
     target : str
         The column to explain.
     predictors : sequence of str

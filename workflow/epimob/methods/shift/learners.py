@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from epimob.errors import InputError, listing
+from epimob.methods.common.arguments import as_list
 from epimob.methods.common.frames import independent_columns
 from epimob.methods.shift.additive_basis import AdditiveBasis, interacting
 from epimob.methods.shift.penalised_regression import linear_coefficients, logistic_coefficients
@@ -98,6 +99,16 @@ LIBRARY = {
     "xgboost": Learner(boosting),
     "forest": Learner(forest),
 }
+
+
+def as_learners(given: Any) -> list[Any]:
+    """A list of names and estimators, from several or from one. Some estimators can be iterated, but are one."""
+    learners = [given] if hasattr(given, "fit") else as_list(given)
+    for learner in learners:
+        is_estimator = hasattr(learner, "fit") and hasattr(learner, "get_params") and not isinstance(learner, type)
+        if not (isinstance(learner, str) or is_estimator):
+            raise InputError(f"A learner is a name, or a scikit-learn estimator such as Ridge(), not {learner!r}.")
+    return learners
 
 
 def library(learners: Sequence[Any], task: Task) -> dict[str, Learner]:

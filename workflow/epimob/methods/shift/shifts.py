@@ -2,8 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
+
+from epimob.errors import InputError
+from epimob.methods.common.arguments import number
 
 Policy = Callable[[np.ndarray], np.ndarray]
 
@@ -34,6 +38,12 @@ class Shift:
     lower: float = -np.inf
     upper: float = np.inf
 
+    def __post_init__(self) -> None:
+        number(self.add, "add")
+        number(self.multiply, "multiply")
+        if not (isinstance(self.lower, Real) and isinstance(self.upper, Real) and self.lower <= self.upper):
+            raise InputError("lower and upper must be numbers, with lower the smaller. Leave out a bound for none.")
+
     def __call__(self, exposure: np.ndarray) -> np.ndarray:
         """Apply the policy.
 
@@ -49,3 +59,12 @@ class Shift:
         """
         moved = exposure * self.multiply + self.add
         return np.clip(moved, np.minimum(self.lower, exposure), np.maximum(self.upper, exposure))
+
+
+def as_policy(shift: Policy | float) -> Policy:
+    """A policy as it is, or a number as the amount to add."""
+    if callable(shift):
+        return shift
+    if not isinstance(shift, Real):
+        raise InputError(f"A shift must be a number to add, a Shift or a function, not {shift!r}.")
+    return Shift(add=number(shift, "shift"))

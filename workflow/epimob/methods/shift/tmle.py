@@ -23,12 +23,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit, ndtri
 
+from epimob.errors import InputError
+from epimob.methods.common.arguments import as_list, number, whole_number
 from epimob.methods.common.confidence_level import check_level
 from epimob.methods.shift.effect import ShiftEffect, largest_supported, unit_scaled
-from epimob.methods.shift.learners import LIBRARY, Task, library
+from epimob.methods.shift.learners import LIBRARY, Task, as_learners, library
 from epimob.methods.shift.ratio_balancing import balanced
 from epimob.methods.shift.sample import Folds, Sample, complete_units
-from epimob.methods.shift.shifts import Policy
+from epimob.methods.shift.shifts import Policy, as_policy
 from epimob.methods.shift.super_learner import CrossFit, SuperLearner
 from epimob.methods.shift.support import Support, assess_support
 
@@ -40,7 +42,7 @@ def shift_effect(
     exposure: str,
     outcome: str,
     confounders: Sequence[str],
-    shift: Policy,
+    shift: Policy | float,
     seed: int = 0,
     *,
     cluster: str | None = None,
@@ -68,8 +70,8 @@ def shift_effect(
         The column of the outcome, Y: continuous or binary.
     confounders : sequence of str
         The columns to adjust for, W. Text and categories are factors.
-    shift : Shift or callable
-        The policy d, which maps an array of exposures to the shifted array.
+    shift : Shift, callable or float
+        The policy d, which maps an array of exposures to the shifted array. A number is added to each.
     seed : int, default 0
         Seeds the folds and the learners.
     cluster : str, optional
@@ -143,7 +145,7 @@ def shift_effects(
     exposure: str,
     outcome: str,
     confounders: Sequence[str],
-    shifts: Sequence[Policy],
+    shifts: Sequence[Policy | float],
     seed: int = 0,
     *,
     cluster: str | None = None,
@@ -163,7 +165,7 @@ def shift_effects(
     ----------
     data, exposure, outcome, confounders
         The units and their columns, as in `shift_effect`.
-    shifts : sequence of Shift or callable
+    shifts : sequence of Shift, callable or float
         The policies, each of which maps an array of exposures to the shifted array.
     seed, learners, outcome_learners, ratio_learners, folds, repeats, nested
         How the two models are fitted, as in `shift_effect`.
@@ -190,11 +192,15 @@ def shift_effects(
     [-1, -2]
     """
     check_level(level)
+    seed = whole_number(seed, "seed")
+    if not 0 < number(trim, "trim") <= 1:
+        raise InputError(f"trim must be a quantile above 0 and at most 1, such as 0.999, not {trim}.")
+    learners = as_learners(learners)
     sample = complete_units(data, exposure, outcome, confounders, cluster)
-    moved_by_shift = [sample.shifted(shift) for shift in shifts]
+    moved_by_shift = [sample.shifted(as_policy(shift)) for shift in as_list(shifts)]
     general = SuperLearner(learners, sample.splits(folds, repeats, seed), seed, nested)
-    outcome_learner = replace(general, learners=outcome_learners or learners)
-    ratio_learner = replace(general, learners=ratio_learners or learners)
+    outcome_learner = replace(general, learners=as_learners(outcome_learners) or learners)
+    ratio_learner = replace(general, learners=as_learners(ratio_learners) or learners)
     if balance is None:
         balance = any(learner.needs_balancing for learner in library(ratio_learner.learners, "paired").values())
 

@@ -7,7 +7,8 @@ import pandas as pd
 from epimob.data.store import Data
 from epimob.data.tables import Clean, Variable
 from epimob.errors import CannotFit
-from epimob.methods.lag.mobility_index import mobility_index, rolling_change
+from epimob.methods.lag.directions import named_stay_home
+from epimob.methods.lag.mobility_index import first_component, rolling_change
 from epimob.studies.collector import Collector
 from epimob.studies.mobility_index.indices import INDEX, SINGLE, change_in, describe
 from epimob.studies.mobility_index.jobs import IndexJob
@@ -44,8 +45,13 @@ class Metrics:
             changes_from_median=rolling_change(levels, "median"),
             filled=(levels.count() - raw.count()).groupby(level=0).sum(),
             variation=levels.std() / levels.mean(),
-            stay_home=[name for name in names if data.variable(name).stay_home],
+            stay_home=stay_home_metrics(data, names),
         )
+
+
+def stay_home_metrics(data: Data, names: list[str]) -> list[str]:
+    """Those declared so or, if none is, those named so: the rule of the Python function."""
+    return [name for name in names if data.variable(name).stay_home] or named_stay_home(names)
 
 
 def fit(job: IndexJob, data: Data, batch: slice) -> Clean:
@@ -78,12 +84,12 @@ def _one_place(found: Collector, job: IndexJob, metrics: Metrics, place: str) ->
     """The place's index, changes and single metric, by date."""
     changes = metrics.changes[place]
     stay_home = [name for name in metrics.stay_home if name in job.metrics]
-    index = mobility_index(changes[job.metrics], changes=True, stay_home=stay_home)
-    by_median = mobility_index(metrics.changes_from_median[place][job.metrics], changes=True, stay_home=stay_home)
+    index = first_component(changes[job.metrics], stay_home)
+    by_median = first_component(metrics.changes_from_median[place][job.metrics], stay_home)
     columns = {INDEX: index.index} | {change_in(name): changes[name] for name in job.metrics}
     if job.single:
         stay_home = [name for name in metrics.stay_home if name == job.single]
-        columns[SINGLE] = mobility_index(changes[[job.single]], changes=True, stay_home=stay_home).index
+        columns[SINGLE] = first_component(changes[[job.single]], stay_home).index
     labels = {"metrics": "open" if job.authors else "own", "place": place}
     details = {"filled_values": metrics.filled[place], "median_baseline_correlation": index.index.corr(by_median.index)}
     describe(found, index, labels, details, metrics.variation[place][job.metrics])

@@ -5,12 +5,16 @@ import pandas as pd
 from epimob.data.store import Data
 from epimob.data.tables import EVERYWHERE
 from epimob.errors import InputError, listing
+from epimob.methods.lag.directions import refuse_opposed
+from epimob.methods.lag.mobility_index import rolling_change
 from epimob.pipeline.study import Plan
 from epimob.settings.base import Section
 from epimob.studies.checks import matched, require_step, window
+from epimob.studies.mobility_index.batch import stay_home_metrics
 from epimob.studies.mobility_index.designs import DESIGNS
 from epimob.studies.mobility_index.jobs import AuthorsJob, RegionJob, SensitivityJob, SimulationJob
 from epimob.studies.mobility_index.settings import MobilityIndex
+from epimob.studies.shaping import between
 
 FEWEST_DATES = 20
 DEFAULT_LAG_DAYS = 21
@@ -36,6 +40,7 @@ def plan(settings: MobilityIndex, data: Data) -> Plan:
     remarks += _without_covariates(settings, data, places)
     regions = settings.regions or sorted(region_of[places].unique())
     settings = settings.but(regions=regions, max_lag=_max_lag(settings, data))
+    _check_directions(settings, data, metrics, places)
     return Plan(settings, _jobs(settings, data, regions, region_of), remarks)
 
 
@@ -48,6 +53,18 @@ def _jobs(settings: MobilityIndex, data: Data, regions: list[str], region_of: pd
         stored = set(data.regions(data.places_with("stored_cases")))
         jobs += [AuthorsJob.taken_from(settings, region=region) for region in regions if region in stored]
     return jobs + [SimulationJob(design=design, runs=settings.simulation_runs) for design in DESIGNS]
+
+
+def _check_directions(settings: MobilityIndex, data: Data, metrics: list[str], places: list[str]) -> None:
+    """All places are judged together, so that one noisy place refuses nothing."""
+    changes = {}
+    for name in metrics:
+        levels = data.wide(name, places, settings.outcome) + data.variable(name).baseline
+        changes[name] = between(rolling_change(levels), settings.start, settings.end)
+    try:
+        refuse_opposed(changes, stay_home_metrics(data, metrics))
+    except InputError as error:
+        raise InputError(f"mobility_index.metrics: {error}") from None
 
 
 def _without_covariates(settings: MobilityIndex, data: Data, places: list[str]) -> list[str]:
