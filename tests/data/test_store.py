@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from helpers import data_from
 
+from epimob.data.joins import remarks_on_joins
 from epimob.errors import InputError
 
 DAYS = pd.date_range("2021-01-03", periods=28)  # from a Sunday
@@ -60,3 +61,79 @@ def test_unknown_places_and_variables_are_named(tmp_path):
         data.select(["A", "c"], "x", "places")
     with pytest.raises(InputError, match=r"No series has a variable 'y'.*'x'"):
         data.variable("y")
+
+
+DISTRICTS = pd.DataFrame({"place": range(1, 61), "region": np.arange(60) // 10 + 1, "population": 1000})
+CASES = rows(range(1, 61), DAYS, cases=3), {"variables": {"cases": "new"}}
+
+
+def by_code(codes, header="place", **settings):
+    table = pd.concat(rows([code], DAYS, visits=code + 0.5) for code in codes)
+    return table.rename(columns={"place": header}), {"place": header, **settings}
+
+
+@pytest.mark.parametrize(
+    ("visits", "expected"),
+    [
+        (by_code(range(1, 7)), [1.5, 1.5, 6.5]),
+        (by_code([1, 2], "Region"), [1.5, 1.5, -1]),
+        (by_code([1, 2], of="regions"), [1.5, 1.5, -1]),
+        (by_code([1, 2], of="places"), [2.5, -1, -1]),
+        (by_code([1, 2, 60]), [2.5, -1, 60.5]),
+    ],
+)
+def test_a_code_that_places_and_regions_share_never_crosses_over(tmp_path, visits, expected):
+    data = data_from(tmp_path, CASES, visits, places=DISTRICTS)
+    assert data.wide("visits", ["2", "10", "60"], "cases").iloc[0].fillna(-1).tolist() == expected
+
+
+def test_codes_that_could_be_either_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"series1\.csv has the codes '1', '2'.*`of: regions`"):
+        data_from(tmp_path, CASES, by_code([1, 2]), places=DISTRICTS).wide("visits", ["1"])
+
+
+def test_a_region_as_a_unit_takes_nothing_from_the_place_of_its_name(tmp_path):
+    places = pd.DataFrame({"place": ["Bern", "Thun", "Baden"], "region": ["Bern", "Bern", "Aargau"], "population": 9})
+    data = data_from(tmp_path, (rows(["Bern", "Aargau"], DAYS, cases=3), {}), places=places)
+    assert data.places_with("cases") == ["Aargau", "region Bern"]
+    assert data.places.loc[data.places_with("cases"), "population"].isna().all()
+
+
+@pytest.mark.parametrize("name", ["Total", "All", "all districts", "Kingdom"])
+def test_a_total_is_no_unit_and_its_counts_are_never_inherited(tmp_path, name):
+    parts = {"a": np.arange(28) % 5 + 3, "b": np.arange(28) % 3 + 4}
+    table = pd.concat(rows([code], DAYS, cases=v) for code, v in {**parts, name: sum(parts.values())}.items())
+    data = data_from(tmp_path, (table, {"variables": {"cases": "new"}}), places=pd.DataFrame({"place": list("abc")}))
+    assert data.select(None, "cases", "places") == ["a", "b"] and data.select([name], "cases", "places") == [name]
+    assert data.weekly("cases", ["c"], DAYS[6::7], explains=True)["c"].isna().all()
+    assert name in " ".join(remarks_on_joins(data, {"cases"}))
+
+
+def test_regional_counts_can_explain_a_place_but_are_never_its_own(tmp_path):
+    data = data_from(tmp_path, CASES, (rows(range(1, 7), DAYS, deaths=9), {}), places=DISTRICTS)
+    assert data.wide("deaths", ["20"], like="cases")["20"].eq(9).all()
+    assert data.weekly("deaths", ["20"], DAYS[6::7])["20"].isna().all()
+    assert "gives deaths by region" in " ".join(remarks_on_joins(data, {"deaths"}))
+
+
+def test_a_places_own_values_win_over_a_later_file_that_serves_all(tmp_path):
+    places = pd.DataFrame({"place": ["a", "b"]})
+    data = data_from(
+        tmp_path, (rows("a", DAYS, x=0.5), {}), (pd.DataFrame({"date": DAYS, "x": 1.5}), {}), places=places
+    )
+    assert data.wide("x", ["a", "b"]).iloc[0].tolist() == [0.5, 1.5] and data.places_with("x") == ["a"]
+
+
+def test_the_same_weeks_dated_by_their_last_day_and_then_their_first_form_one_series(tmp_path):
+    saturdays = rows("a", DAYS[6:14:7], x=[0.5, 1.5]), {}
+    sundays = rows("a", DAYS[7::7], x=[1.25, 2.5, 3.5]), {"weeks_dated_by": "start"}
+    data = data_from(tmp_path, saturdays, sundays)
+    assert data.wide("x", ["a"])["a"].to_dict() == dict(zip(DAYS[::7], [0.5, 1.25, 2.5, 3.5], strict=True))
+    assert "replaces 1 different values of x" in " ".join(remarks_on_joins(data, {"x"}))
+
+
+@pytest.mark.parametrize("earlier", [DAYS[6:14:7], DAYS[:14]])
+def test_files_that_cannot_form_one_series_are_both_named(tmp_path, earlier):
+    data = data_from(tmp_path, (rows("a", earlier, x=0.5), {}), (rows("a", DAYS[14::7], x=1.5), {}))
+    with pytest.raises(InputError, match=r"both \S+series0\.csv and \S+series1\.csv"):
+        data.wide("x", ["a"])

@@ -29,6 +29,7 @@ def read_hub(tasks: Path, target_data: Path, rivals: Sequence[Path], targets: Se
             f" {listing(sheet.text('target').unique())}."
         )
     clean = read_series(spec)
+    clean.extras.pop("total_places", None)  # a hub asks for its nation too
     asked = read_tasks(tasks)
     if sheet.has("target"):
         observed = pd.DataFrame({"location": sheet.text("place"), "target": sheet.text("target")}).drop_duplicates()

@@ -1,18 +1,24 @@
 """A study's view of its clean tables: one list of places, and any variable on any calendar."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from epimob.data.codes import key
+from epimob.data.holders import Holder, days_after, on_one_calendar, weeks_ending
+from epimob.data.namespaces import Namespaces
 from epimob.data.tables import EVERYWHERE, Variable
 from epimob.errors import InputError, listing
-from epimob.methods.common.calendar import DAYS_A_WEEK, FREQUENCIES
+from epimob.methods.common.calendar import FREQUENCIES
 
-WEEK = pd.Timedelta(days=DAYS_A_WEEK)
-MOST_OF_A_WEEK = 4  # days
+WEEK = pd.Timedelta(days=7)
+FEWEST_DAYS_FOR_A_MEAN = 4
+MOST_VARIABLES_NAMED = 40
+
+# Puts one dataset's dates × places on the dates that were asked for.
+Redate = Callable[[Holder, pd.DataFrame], pd.DataFrame]
 
 
 class Data:
@@ -27,38 +33,36 @@ class Data:
         """The same data with its counts as they were reported. Unless `floored`, a correction stays negative."""
         return Data(self.folders, reported=True, floored=floored)
 
-    def _series_file(self, folder: Path) -> Path:
-        reported = folder / "reported.parquet"
-        return reported if self._reported and reported.exists() else folder / "series.parquet"
-
     @cached_property
-    def _listed(self) -> dict[Path, pd.DataFrame]:
-        """Each dataset's places, with their own spelling in `stored` and the shared one in `place`."""
-        tables = {folder: pd.read_parquet(folder / "places.parquet") for folder in self.folders}
-        spellings: dict[str, str] = {}
-        for table in sorted(tables.values(), key=lambda table: not table["listed"].any()):
-            for code in table["place"]:
-                shared = spellings.setdefault(key(code), code)
-                if code.isdigit() and shared.isdigit() and len(code) > len(shared):
-                    spellings[key(code)] = code
-        return {
-            folder: table.assign(stored=table["place"], place=[spellings[key(code)] for code in table["place"]])
-            for folder, table in tables.items()
-        }
+    def namespaces(self) -> Namespaces:
+        return Namespaces(self.folders)
 
     @cached_property
     def places(self) -> pd.DataFrame:
         """Every place's attributes, by code. `name` is always there, and `listed` says a places table has it."""
-        rows = pd.concat(self._listed.values())
-        table = rows.drop(columns="stored").groupby("place").last().assign(listed=rows.groupby("place")["listed"].any())
+        rows = pd.concat(self.namespaces.tables.values()).drop(columns="stored")
+        table = rows.groupby("place").last().assign(listed=rows.groupby("place")["listed"].any())
         codes = table.index.to_series()
         return table.assign(name=table["name"].fillna(codes) if "name" in table else codes)
+
+    @cached_property
+    def totals(self) -> set[str]:
+        """The rows that add up other places: those that their reader marked, and regions in a file of places."""
+        marked = self.extra("total_places")
+        keys = set() if marked is None else set(map(key, marked["place"]))
+        totals = {code for code in self.places.index if key(code) in keys}
+        for folder, table in self.namespaces.tables.items():
+            listed = self.places.loc[table["place"], "listed"]
+            if self.namespaces.scopes[folder] == "places" and listed.any():
+                totals |= {code for code in listed.index[~listed] if key(code) in self.namespaces.regions}
+        return totals
 
     @cached_property
     def catalogue(self) -> pd.DataFrame:
         """One row for each variable of each dataset."""
         tables = {folder: self._read(folder, "variables") for folder in self.folders}
-        if not (found := [table.assign(folder=f) for f, table in tables.items() if table is not None]):
+        found = [table.assign(folder=folder) for folder, table in tables.items() if table is not None]
+        if not found:
             raise InputError("The study has no series. List a file under `series`, or a dataset under `sources`.")
         return pd.concat(found, ignore_index=True)
 
@@ -70,36 +74,52 @@ class Data:
     def has(self, name: str) -> bool:
         return name in set(self.catalogue["variable"])
 
+    def holders(self, name: str) -> list[Holder]:
+        """The datasets that have the variable, the latest first."""
+        rows = self.catalogue[self.catalogue["variable"] == name]
+        if rows.empty:
+            known = listing(self.catalogue["variable"].unique(), MOST_VARIABLES_NAMED)
+            raise InputError(
+                f"No series has a variable {name!r}. Declare it under `variables`, or choose from {known}."
+            )
+        return [Holder.of(row, self.namespaces.codes[row["folder"]].file) for _, row in rows[::-1].iterrows()]
+
     def regions(self, places: Sequence[str]) -> pd.Series:
         """Each place's region. Places without one form a region together."""
         return self.places.reindex(columns=["region"]).loc[list(places), "region"].astype(object).fillna(EVERYWHERE)
 
     def variable(self, name: str) -> Variable:
-        return _variable(self._holders(name).iloc[-1])
+        return self.holders(name)[0].variable
 
     def span(self, name: str) -> tuple[pd.Timestamp, pd.Timestamp]:
         """The variable's first and last date."""
-        holders = self._holders(name)
-        return holders["first"].min(), holders["last"].max()
+        holders = self.holders(name)
+        firsts = [holder.first + holder.offset_to(holders[0]) for holder in holders]
+        lasts = [holder.last + holder.offset_to(holders[0]) for holder in holders]
+        return min(firsts), max(lasts)
 
     def calendar(self, name: str) -> pd.DatetimeIndex:
         """Every date of the variable's own step, from its first to its last."""
-        frequency = FREQUENCIES[self.variable(name).step]
-        return pd.date_range(*self.span(name), freq=frequency, name="date", unit="us")
+        on_one_calendar(self.holders(name))
+        return pd.date_range(*self.span(name), freq=FREQUENCIES[self.variable(name).step], name="date", unit="us")
 
-    def places_with(self, name: str) -> list[str]:
-        """The places for which the variable has values of their own."""
-        found: set[str] = set()
-        for folder in self._holders(name)["folder"]:
-            series = pd.read_parquet(folder / "series.parquet", columns=["place", name]).dropna()
-            found |= set(self._listed[folder].set_index("stored")["place"][series["place"].unique()])
-        return sorted(found)
+    def places_with(self, name: str, totals: bool = False) -> list[str]:
+        """The places for which the variable has values of their own. Totals count only on request, or if alone."""
+        by_scope: dict[str, set[str]] = {"places": set(), "regions": set(), "everywhere": set()}
+        for holder in self.holders(name):
+            series = pd.read_parquet(holder.folder / "series.parquet", columns=["place", name]).dropna()
+            codes = self.namespaces.tables[holder.folder].set_index("stored")["place"]
+            by_scope[self.namespaces.scopes[holder.folder]] |= set(codes[series["place"].unique()])
+        if totals:
+            return sorted(set().union(*by_scope.values()))
+        finest = by_scope["places"] or by_scope["regions"] or by_scope["everywhere"]
+        return sorted(finest - self.totals or finest)
 
     def select(self, asked: Sequence[str] | None, name: str, setting: str) -> list[str]:
         """The codes of the places asked for, by code or name; by default, all that have the variable."""
-        known = self.places_with(name)
         if asked is None:
-            return known
+            return self.places_with(name)
+        known = self.places_with(name, totals=True)
         names = self.places.loc[known, "name"].drop_duplicates(keep=False)
         lookup = {key(text): code for code, text in names.items()} | {key(code): code for code in known}
         if unknown := [place for place in asked if key(place) not in lookup]:
@@ -115,97 +135,84 @@ class Data:
     def wide(self, name: str, places: Sequence[str], like: str | None = None) -> pd.DataFrame:
         """Dates × places on a full calendar: the variable's own, or the weeks of the variable `like`.
 
-        A place without values of its own takes its region's, or those that serve all places.
+        A place without values of its own takes its region's, or those that serve all places. Counts are not shared
+        out in that way, unless no place has any of its own and they only explain the variable `like`.
         """
-        own = self.variable(name)
+        holders = self.holders(name)
+        own = holders[0].variable
         other = self.variable(like or name)
-        if like in (None, name) or own.step == other.step == "day":
-            return self._combine(name, places, self.calendar(name), None)
+        explains = like not in (None, name)
+        if not explains or own.step == other.step == "day":
+            return self._on_dates(name, places, self.calendar(name), explains)
         if other.step != "week" or own.step not in ("day", "week"):
             raise InputError(
                 f"{name!r} has a value a {own.step}, and cannot explain {like!r}, which has one a {other.step}."
             )
-        dates = self.calendar(like)
-        first, _ = self.span(name)
-        weeks_earlier = max((dates[0] - first) // WEEK, 0)
-        dates = pd.date_range(dates[0] - WEEK * weeks_earlier, dates[-1], freq=FREQUENCIES["week"], name="date")
-        if own.step == "week" and own.days_after == other.days_after and first.day_of_week == dates[0].day_of_week:
-            return self._combine(name, places, dates, None)
-        return self.weekly(name, places, dates + _days_after(like, other)).set_axis(dates)
+        assert like is not None
+        weeks = self.calendar(like)
+        weeks_earlier = max((weeks[0] - self.span(name)[0]).days // 7, 0)
+        weeks = pd.date_range(weeks[0] - WEEK * weeks_earlier, weeks[-1], freq="7D", name="date")
+        if all(holder.is_dated_like(other, weeks[0]) for holder in holders):
+            return self._on_dates(name, places, weeks, explains)
+        return self.weekly(name, places, weeks + days_after(like, other), explains=True).set_axis(weeks)
 
     def week_end(self, name: str, date: pd.Timestamp) -> pd.Timestamp:
         """The last day of the week that a weekly variable dates by `date`."""
-        return date + _days_after(name, self.variable(name))
+        return date + days_after(name, self.variable(name))
 
     def weekly(
-        self, name: str, places: Sequence[str], ends: pd.DatetimeIndex, min_days: int = MOST_OF_A_WEEK
+        self,
+        name: str,
+        places: Sequence[str],
+        ends: pd.DatetimeIndex,
+        min_days: int = FEWEST_DAYS_FOR_A_MEAN,
+        explains: bool = False,
     ) -> pd.DataFrame:
         """The weeks that end on `ends`: a count's total over seven days, or else the mean of `min_days`."""
-        return self._combine(name, places, ends, min_days)
+        return self._combine(
+            name, places, ends, lambda holder, table: weeks_ending(holder, table, ends, min_days), explains
+        )
 
-    def _combine(self, name: str, places: Sequence[str], dates: pd.DatetimeIndex, min_days: int | None) -> pd.DataFrame:
-        result = None
-        for _, holder in self._holders(name).iloc[::-1].iterrows():
-            table = self._pivot(holder["folder"], name, places)
-            variable = _variable(holder)
-            if min_days and len(table):
-                table = _weeks(table, name, variable, dates, min_days)
-            elif variable.step != self.variable(name).step:
-                continue
-            result = table.reindex(dates) if result is None else result.fillna(table.reindex(dates))
-        assert result is not None
-        return result.clip(lower=0) if self._floored and self.variable(name).kind == "count" else result
+    def _on_dates(self, name: str, places: Sequence[str], dates: pd.DatetimeIndex, explains: bool) -> pd.DataFrame:
+        latest = self.holders(name)[0]
+        return self._combine(
+            name, places, dates, lambda holder, table: table.set_axis(table.index + holder.offset_to(latest)), explains
+        )
 
-    def _pivot(self, folder: Path, name: str, places: Sequence[str]) -> pd.DataFrame:
-        stored = {key(code): code for code in self._listed[folder]["stored"]}
-        regions = self.places["region"].dropna().to_dict() if "region" in self.places else {}
-        serving = [
-            next((stored[key(code)] for code in (place, regions.get(place, ""), EVERYWHERE) if key(code) in stored), "")
-            for place in places
-        ]
-        filters = [("place", "in", sorted({"", *serving}))]
-        rows = pd.read_parquet(self._series_file(folder), columns=["place", "date", name], filters=filters)
-        table = rows.pivot(index="date", columns="place", values=name).reindex(columns=serving)
-        return table.set_axis(pd.Index(list(places), name="place"), axis=1).astype(float)
+    def _combine(
+        self, name: str, places: Sequence[str], dates: pd.DatetimeIndex, redate: Redate, explains: bool
+    ) -> pd.DataFrame:
+        """Each place's own values; if it has none, its region's; and failing that, those that serve all."""
+        holders = self.holders(name)
+        scopes = self.namespaces.scopes
+        sources = [(self.namespaces.own, holders)]
+        is_count = holders[0].variable.kind == "count"
+        if not is_count or (explains and all(scopes[holder.folder] != "places" for holder in holders)):
+            for scope in ("regions", "everywhere"):
+                sources.append((self.namespaces.lent, [holder for holder in holders if scopes[holder.folder] == scope]))
 
-    def _holders(self, name: str) -> pd.DataFrame:
-        holders = self.catalogue[self.catalogue["variable"] == name]
-        if holders.empty:
-            known = listing(self.catalogue["variable"].unique(), 40)
-            raise InputError(
-                f"No series has a variable {name!r}. Declare it under `variables`, or choose from {known}."
-            )
-        return holders
+        result = pd.DataFrame(index=dates, columns=pd.Index(list(places), name="place"), dtype=float)
+        served = pd.Series(False, result.columns)
+        for codes_in, lenders in sources:
+            waiting = list(result.columns[~served.to_numpy()])
+            for holder in lenders:
+                table = self._pivot(holder, waiting, codes_in(holder.folder, waiting)).dropna(axis=1, how="all")
+                if not table.empty:
+                    values = redate(holder, table).reindex_like(result)
+                    result = result.where(result.notna(), values) if served.any() else values
+                    served[table.columns] = True
+        return result.clip(lower=0) if self._floored and is_count else result
+
+    def _pivot(self, holder: Holder, places: list[str], stored: list[str | None]) -> pd.DataFrame:
+        codes = [code or "" for code in stored]
+        reported = holder.folder / "reported.parquet"
+        path = reported if self._reported and reported.exists() else holder.folder / "series.parquet"
+        filters = [("place", "in", sorted({"", *codes}))]
+        rows = pd.read_parquet(path, columns=["place", "date", holder.name], filters=filters)
+        table = rows.pivot(index="date", columns="place", values=holder.name).reindex(columns=codes)
+        return table.set_axis(pd.Index(places, name="place"), axis=1).astype(float)
 
     @staticmethod
     def _read(folder: Path, name: str) -> pd.DataFrame | None:
         path = folder / f"{name}.parquet"
         return pd.read_parquet(path) if path.exists() else None
-
-
-def _variable(row: pd.Series) -> Variable:
-    days_after = None if pd.isna(row["days_after"]) else int(row["days_after"])
-    return Variable(row["kind"], row["step"], row["baseline"], bool(row["stay_home"]), days_after)
-
-
-def _days_after(name: str | None, variable: Variable) -> pd.Timedelta:
-    if variable.days_after is None:
-        raise InputError(
-            f"{name!r} is weekly, and its dates could be each week's first day or its last. "
-            "Set `weeks_dated_by: start` or `end` on its file."
-        )
-    return pd.Timedelta(days=variable.days_after)
-
-
-def _weeks(table: pd.DataFrame, name: str, variable: Variable, ends: pd.DatetimeIndex, min_days: int) -> pd.DataFrame:
-    if variable.step == "week":
-        # Weeks that start on different days are matched if they share most of their days.
-        ended = table.set_axis(table.index + _days_after(name, variable))
-        return ended.reindex(ends, method="nearest", tolerance=pd.Timedelta(days=DAYS_A_WEEK - MOST_OF_A_WEEK))
-    if variable.step != "day":
-        raise InputError(f"{name!r} has one value a {variable.step}, and this study needs one a day or week.")
-    days = table.reindex(pd.date_range(ends.min() - pd.Timedelta(days=DAYS_A_WEEK - 1), ends.max(), unit="us"))
-    weeks = days.groupby(ends.min() + WEEK * (pd.RangeIndex(len(days)) // DAYS_A_WEEK))
-    if variable.kind == "count":
-        return weeks.sum(min_count=DAYS_A_WEEK)
-    return weeks.mean().where(weeks.count() >= min_days)

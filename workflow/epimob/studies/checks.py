@@ -2,6 +2,7 @@
 
 import datetime
 
+from epimob.data.joins import MOST_PLACES_NAMED
 from epimob.data.store import Data
 from epimob.errors import InputError, listing
 
@@ -35,6 +36,26 @@ def matched(data: Data, places: list[str], variables: list[str], like: str, rema
                 "Use the same codes, or give each place its `region` in the places table."
             )
         if absent := [place for place in places if not present[place]]:
-            remarks.append(f"{name} has no values for {len(absent)} of {len(places)} places: {listing(absent, 200)}.")
+            remarks.append(
+                f"{name} has no values for {len(absent)} of {len(places)} places: {listing(absent, MOST_PLACES_NAMED)}."
+            )
+        remarks += _unmatched(data, name, like)
         kept = [place for place in kept if present[place]]
     return kept
+
+
+def _unmatched(data: Data, name: str, like: str) -> list[str]:
+    """The codes in a user's file that are no place of the target's, and so are never used."""
+    namespaces = data.namespaces
+    users_files = [holder.folder for holder in data.holders(name) if namespaces.codes[holder.folder].header]
+    if name == like or not users_files:
+        return []
+    units = set(data.places_with(like, totals=True)) | data.totals
+    unused = []
+    for folder in users_files:
+        codes = namespaces.tables[folder]
+        used = codes["place"].isin(units) | codes["stored"].isin(namespaces.lent(folder, sorted(units)))
+        unused += list(codes["stored"][~used])
+    if not unused:
+        return []
+    return [f"{name} is not used for {listing(unused, MOST_PLACES_NAMED)}, which match no place of {like}."]

@@ -33,7 +33,7 @@ def week_rows(settings: Estimation, data: Data, start: pd.Timestamp) -> pd.DataF
 
     def value(name: str, weeks_on: int = 0) -> pd.Series:
         end = pd.DatetimeIndex([start + WEEK * weeks_on + REST_OF_A_WEEK])
-        return data.weekly(name, places, end, settings.min_days).iloc[0]
+        return data.weekly(name, places, end, settings.min_days, explains=name != settings.outcome).iloc[0]
 
     counts = data.variable(settings.outcome).kind == "count"
     people = data.attribute("population", places, "policy.outcome") / PER_PEOPLE if counts else 1
