@@ -1,4 +1,5 @@
 import hashlib
+import os
 import socket
 import threading
 import time
@@ -103,3 +104,20 @@ def test_every_dataset_has_its_downloads_and_no_two_files_share_a_path():
     files = [source for group in sources().values() for source in group]
     assert len({source.path for source in files}) == len(files)
     assert all(source.publisher and source.terms and source.address.startswith(ORIGIN) for source in files)
+
+
+def test_a_failed_secure_connection_is_named(answers, monkeypatch):
+    monkeypatch.setenv("EPIMOB_MIRROR", os.environ["EPIMOB_MIRROR"].replace("http:", "https:"))
+    with pytest.raises(InputError, match="the secure connection failed"):
+        fetch(SOURCE, QUICK)
+
+
+def test_a_failed_proxy_is_named(answers, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        for name in ("http_proxy", "HTTP_PROXY"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{closed.getsockname()[1]}")
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.setenv(name, "")
+        with pytest.raises(InputError, match="the proxy failed"):
+            fetch(SOURCE, QUICK)

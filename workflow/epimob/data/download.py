@@ -67,9 +67,8 @@ def fetch(source: Source, patience: Patience = Patience()) -> Path:
             if not verified(partial, source.checksum):
                 raise WrongBytes("its checksum is not the one in config/sources.tsv")
     except (requests.RequestException, FileNotFoundError, NotADirectoryError, WrongBytes) as error:
-        reason = "no connection" if isinstance(error, requests.ConnectionError) else error
         raise InputError(
-            f"Cannot get source {source.dataset!r} ({source.publisher}) from {location}: {reason}.\n"
+            f"Cannot get source {source.dataset!r} ({source.publisher}) from {location}: {_cause(error)}.\n"
             f"Try again with a network, or set EPIMOB_MIRROR to a folder or URL that mirrors {ORIGIN}. "
             "`make example` runs on simulated data, with no network."
         ) from None
@@ -102,10 +101,20 @@ def _copy(location: str, path: Path, patience: Patience) -> None:
     retrying(_stream, location, path, patience.timeout)
 
 
+def _cause(error: Exception) -> str:
+    if isinstance(error, requests.exceptions.SSLError):
+        return f"the secure connection failed ({error}). REQUESTS_CA_BUNDLE can name your network's own certificate"
+    if isinstance(error, requests.exceptions.ProxyError):
+        return f"the proxy failed ({error})"
+    if isinstance(error, requests.ConnectionError):
+        return f"no connection ({error})"
+    return str(error)
+
+
 def _may_pass(error: BaseException) -> bool:
     if isinstance(error, requests.HTTPError):
         return error.response.status_code in PASSING_STATUSES
-    return isinstance(error, requests.RequestException)
+    return isinstance(error, requests.RequestException) and not isinstance(error, requests.exceptions.SSLError)
 
 
 def _stream(address: str, path: Path, timeout: float) -> None:
