@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from epimob.data.tables import Tables
 from epimob.files import replacing
 from epimob.pipeline.study import Study
+from epimob.report.legible import spell_labels, with_legible_names
 from epimob.report.style import GREY, RED, WIDTH
 from epimob.settings.base import StudySettings
 
@@ -18,6 +19,7 @@ DOTS_AN_INCH = 110
 def draw_all(study: Study, tables: Tables, settings: StudySettings, paths: Iterable[str], simulated: bool) -> list[str]:
     """Write the figure that each path names, and list those that had something to show."""
     declared = {figure.name: figure for figure in study.figures}
+    tables = with_legible_names(tables)
     drawn = []
     for path in map(Path, paths):
         wanted = declared[path.stem]
@@ -28,6 +30,7 @@ def draw_all(study: Study, tables: Tables, settings: StudySettings, paths: Itera
             figure = _blank()
         else:
             drawn.append(wanted.name)
+        spell_labels(figure)
         if simulated:
             figure.text(0.995, 0.005, "Simulated data", ha="right", va="bottom", color=RED, size=8)
         with replacing(path) as partial:

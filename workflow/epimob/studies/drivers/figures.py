@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 
 from epimob.data.tables import Tables
 from epimob.report import style
+from epimob.report.legible import legible
 from epimob.report.style import BLUE, GREY, ORANGE, facets, legend, named
 from epimob.studies.drivers.settings import Drivers
 
@@ -14,7 +15,7 @@ BAR_HEIGHT = 0.4
 
 def predictions(tables: Tables, settings: Drivers) -> Figure | None:
     rows = named(tables, "predictions")
-    rows = rows[rows["target"].isin([model.label for model in settings.models if model.tested])]
+    rows = rows[rows["target"].isin([legible(model.label) for model in settings.models if model.tested])]
     if rows.empty:
         return None
     label = "Held-out value, in the target's units"
