@@ -1,11 +1,14 @@
 """The `epimob` command."""
 
 import argparse
+import io
 import shutil
+import sys
 from pathlib import Path
 
 from epimob import __version__
 from epimob.errors import InputError, listing
+from epimob.files import write_text
 from epimob.paths import PROJECT
 
 SNAKEFILE = '''"""Run with: snakemake --cores all"""
@@ -42,7 +45,8 @@ def init(folder: Path) -> None:
         raise InputError(f"{folder} already has {listing(taken)}. Choose a new folder.")
     write_world(Simulate(), folder / "data")
     (folder / "data" / "true_factor.csv").unlink()
-    shutil.copytree(PROJECT / "profiles", folder / "profiles")
+    for profile in (PROJECT / "profiles").glob("*/config.yaml"):  # without the modes of a read-only install
+        write_text(folder / profile.relative_to(PROJECT), profile.read_text(encoding="utf-8"))
     shutil.copyfile(PROJECT / "config" / "README.md", folder / "CONFIG.md")
     example = (PROJECT / "config" / "example.yaml").read_text(encoding="utf-8")
     body = example.split("config/README.md")[1].replace("resources/simulated/example", "data")
@@ -51,37 +55,17 @@ def init(folder: Path) -> None:
     print(f"Wrote {folder}. There, `snakemake --cores all` makes results/sample/report.html.")
 
 
-def check(config: Path) -> None:
-    """Read the config's files as a run would, and print what was understood."""
-    import yaml
-
-    from epimob.data.user.places import read_places
-    from epimob.data.user.series import read_series
-    from epimob.pipeline.config import validated
-
-    settings = validated(yaml.safe_load(config.read_bytes()) or {})
-    for spec in settings.series:
-        clean = read_series(spec)
-        assert clean.series is not None
-        places, dates = clean.series["place"].unique(), clean.series["date"]
-        print(f"{spec.file}: {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}; {len(places)} places: {listing(places)}")
-        for name, variable in clean.variables.items():
-            values = clean.series[name]
-            print(
-                f"  {name}: a {variable.kind} each {variable.step}; {values.count()} values from {values.min():g} to"
-                f" {values.max():g}"
-            )
-        print("".join(f"  {rows} rows, {action}\n" for action, rows in clean.notes.items() if rows), end="")
-    if settings.places and (table := read_places(settings.places).places) is not None:
-        print(f"{settings.places.file}: {len(table)} places, with {listing(table.columns[1:])}")
-
-
 def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # names keep their letters in any locale
     parser = argparse.ArgumentParser(prog="epimob", description="Five studies of mobility and epidemics.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("init", help="start a project folder with sample tables").add_argument("folder", type=Path)
-    commands.add_parser("check", help="show how a config's files are read").add_argument("config", type=Path)
+    commands.add_parser("check", help="read a config's files and make every check that a run would").add_argument(
+        "config", type=Path
+    )
     verify = commands.add_parser("verify", help="compare two results folders")
     verify.add_argument("committed", type=Path)
     verify.add_argument("fresh", type=Path)
@@ -90,7 +74,10 @@ def main(arguments: list[str] | None = None) -> None:
         if options.command == "init":
             init(options.folder)
         elif options.command == "check":
-            check(options.config)
+            from epimob.pipeline.check import check
+
+            for line in check(options.config):
+                print(line, flush=True)
         else:
             from epimob.pipeline import verify as verification
 

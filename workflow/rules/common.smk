@@ -1,9 +1,12 @@
 # Helper functions and shared paths. No rules.
 
 import json
-import os
+from pathlib import Path
+
+from snakemake.settings.types import DeploymentMethod
 
 from epimob.data.sources import sources
+from epimob.pipeline import environment
 from epimob.pipeline.fingerprint import code
 from epimob.pipeline.registry import datasets
 from epimob.pipeline.run import SIMULATED_TABLES, STEPS
@@ -12,7 +15,8 @@ RESULTS = RUN.results
 WORK = RUN.work
 LOGS = f"{WORK}/logs"
 STUDIES = RUN.studies
-ENVIRONMENT = str(PROJECT / "envs" / "epimob.yaml")
+USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+ENVIRONMENT = str(environment.with_current_pins(Path(".snakemake/epimob")) if USES_CONDA else environment.DEFINITION)
 SIMULATED = bool(RUN.config.simulated or RUN.config.simulate)
 PREPARED = {}  # by study, the further clean datasets that its own rules make
 
@@ -22,14 +26,9 @@ def memory(megabytes):
     return lambda wildcards, attempt: megabytes * attempt
 
 
-def watched(*paths):
-    """The user's files that can be inputs. Snakemake takes braces in a path for a wildcard."""
-    return [path for path in paths if "{" not in path]
-
-
-def stamps(*paths):
-    """For the files that cannot be inputs, a parameter that changes when they do."""
-    return [os.stat(path).st_mtime_ns for path in paths if "{" in path]
+def read_by_content(*paths):
+    """A user's files count by the hash of their bytes, not by their dates. Braces would be taken for wildcards."""
+    return [path if RUN.is_simulated(path) else ancient(path) for path in paths if "{" not in path]
 
 
 def constant(value):
@@ -73,20 +72,24 @@ def after_plans(studies, then):
     return [*map(plan_of, studies), checked]
 
 
-def with_intermediates(studies, page):
-    """Tracked results look up to date in a fresh clone. Asking for what lies behind them recomputes them."""
+def with_intermediates(studies, *pages):
+    """Tracked results look up to date in a fresh clone. Asking for what lies behind a page recomputes it."""
 
     def wanted():
-        files = [page]
+        files = list(pages)
         for study in studies:
             files += [*study.job_files(), study.bundle, *study.export_files()]
+            files += [*study.table_files(), *map(study.figure_file, study.figures)]
         return files
 
     return after_plans(studies, wanted)
 
 
 def everything():
-    return with_intermediates(STUDIES.values(), f"{RESULTS}/report.html")
+    """The run's page, and any study's own page that an earlier run made."""
+    study_pages = [f"{study.results}/report.html" for study in STUDIES.values()]
+    existing = [page for page in study_pages if Path(page).exists()]
+    return with_intermediates(STUDIES.values(), f"{RESULTS}/report.html", *existing)
 
 
 def one_study(name):
@@ -118,7 +121,7 @@ def page_inputs(studies, run_tables=()):
         "bundles": [study.bundle for study in studies],
         "drawn": [f"{study.work}/figures.json" for study in studies],
         "figures": [study.figure_file(figure) for study in studies for figure in study.figures],
-        "provenance": [f"{study.results}/provenance.json" for study in studies],
+        "provenance": [study.provenance_file() for study in studies],
         "tables": [file for study in studies for file in study.table_files()],
         "run_tables": RUN.table_files(run_tables),
     }
@@ -136,8 +139,9 @@ def page_code(studies):
     return [code(*names), *words]
 
 
-def provenance(studies):
-    return {study.name: study.provenance() for study in studies}
+def provenance_of(study, extra=None):
+    """Evaluated only when needed, since it reads the user's files."""
+    return lambda wildcards: study.provenance(extra)
 
 
 def claims_code():

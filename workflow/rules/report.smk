@@ -67,7 +67,9 @@ rule page:
     params:
         results=constant(RESULTS),
         simulated=SIMULATED,
-        current=provenance(STUDIES.values()),
+        studies=list(STUDIES),
+        run_tables=[table.name for table in RUN.tables],
+        current=lambda wildcards: RUN.provenance(),
         code=page_code(STUDIES.values()),
     script:
         "../scripts/page.py"
@@ -84,5 +86,7 @@ use rule page as study_page with:
     params:
         results=constant(RESULTS),
         simulated=SIMULATED,
-        current=lambda wildcards: provenance([STUDIES[wildcards.study]]),
+        studies=lambda wildcards: [wildcards.study],
+        run_tables=[table.name for table in RUN.tables],
+        current=lambda wildcards: RUN.provenance(),
         code=lambda wildcards: page_code([STUDIES[wildcards.study]]),

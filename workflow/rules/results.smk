@@ -14,7 +14,7 @@ for study in STUDIES.values():
             prepared=PREPARED.get(study.name, []),
         output:
             tables=study.table_files(),
-            provenance=f"{study.results}/provenance.json",
+            provenance=study.provenance_file(),
             bundle=study.bundle,
         log:
             f"{LOGS}/{study.name}/tables.log",
@@ -27,7 +27,9 @@ for study in STUDIES.values():
         params:
             study=study.name,
             with_paper=RUN.config.claims,
-            made_with=study.provenance(),
+            made_with=provenance_of(study),
+            figures=[figure.name for figure in study.figures],
+            exports=[export.name for export in study.exports],
         script:
             "../scripts/tables.py"
 
@@ -91,6 +93,7 @@ for study in STUDIES.values():
                 jobs=jobs_of(study, extra),
             output:
                 tables=study.table_files(extra),
+                provenance=study.provenance_file(extra),
             log:
                 f"{LOGS}/{study.name}/{extra.name}.log",
             conda:
@@ -103,6 +106,6 @@ for study in STUDIES.values():
                 study=study.name,
                 extra=extra.name,
                 settings=constant(study.settings.model_dump_json()),
-                code=code(extra.gather, *STEPS),
+                made_with=provenance_of(study, extra),
             script:
                 "../scripts/extra_tables.py"

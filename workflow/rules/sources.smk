@@ -54,7 +54,7 @@ rule clean_source:
 
 rule clean_series:
     input:
-        file=lambda wildcards: watched(RUN.series[wildcards.file].file),
+        file=lambda wildcards: read_by_content(RUN.series[wildcards.file].file),
     output:
         clean=directory(f"{WORK}/clean/series/{{file}}"),
     log:
@@ -65,11 +65,11 @@ rule clean_series:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(1500),
+        mem_mb=memory(2200),
         runtime=10,
     params:
         settings=lambda wildcards: RUN.series[wildcards.file].model_dump_json(),
-        stamps=lambda wildcards: stamps(RUN.series[wildcards.file].file),
+        content=lambda wildcards: RUN.contents([RUN.series[wildcards.file].file]),
         code=code("epimob.data.user.series"),
     script:
         "../scripts/clean_series.py"
@@ -79,7 +79,7 @@ if RUN.config.places:
 
     rule clean_places:
         input:
-            file=watched(RUN.config.places.file),
+            file=read_by_content(RUN.config.places.file),
         output:
             clean=directory(f"{WORK}/clean/places"),
         log:
@@ -92,7 +92,7 @@ if RUN.config.places:
             runtime=5,
         params:
             settings=lambda wildcards: RUN.config.places.model_dump_json(),
-            stamps=stamps(RUN.config.places.file),
+            content=lambda wildcards: RUN.contents([RUN.config.places.file]),
             code=code("epimob.data.user.places"),
         script:
             "../scripts/clean_places.py"
@@ -102,7 +102,7 @@ if RUN.config.hub:
 
     rule clean_hub:
         input:
-            files=watched(*RUN.config.hub.files),
+            files=read_by_content(*RUN.config.hub.files),
         output:
             clean=directory(f"{WORK}/clean/hub"),
         log:
@@ -115,7 +115,7 @@ if RUN.config.hub:
             runtime=5,
         params:
             settings=lambda wildcards: RUN.config.hub.model_dump_json(),
-            stamps=stamps(*RUN.config.hub.files),
+            content=lambda wildcards: RUN.contents(RUN.config.hub.files),
             code=code("epimob.data.hubverse"),
         script:
             "../scripts/clean_hub.py"

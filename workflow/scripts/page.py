@@ -4,20 +4,29 @@ from epimob.data.tables import read_bundle
 from epimob.files import read_json, write_text
 from epimob.pipeline.csv_files import read_csv
 from epimob.pipeline.job import logged
-from epimob.pipeline.provenance import stale
+from epimob.pipeline.provenance import provenance_name, stale
 from epimob.pipeline.registry import run_tables, studies
+from epimob.pipeline.steps import require_a_fit
+from epimob.pipeline.tidying import drop_run_pages, tidy_run
 from epimob.report.page import Page, Section
 
 with logged(globals()) as snakemake:
-    results = Path(snakemake.params.results)
+    folder = Path(snakemake.params.results)
+    names = snakemake.params.studies
     current = snakemake.params.current
+    if not tidy_run(folder, current, snakemake.params.run_tables):
+        drop_run_pages(folder)
+    results = [(studies()[name], read_bundle(path)) for name, path in zip(names, snakemake.input.bundles, strict=True)]
+    require_a_fit(results)
+
     sections = [
-        Section.of(studies()[name], read_bundle(bundle), read_json(drawn), results / name)
-        for name, bundle, drawn in zip(current, snakemake.input.bundles, snakemake.input.drawn, strict=True)
+        Section.of(study, tables, read_json(drawn), folder / study.name)
+        for (study, tables), drawn in zip(results, snakemake.input.drawn, strict=True)
     ]
     tables = [(run_tables()[Path(path).stem], read_csv(path)) for path in snakemake.input.run_tables]
-    reasons = [reason for name in current for reason in stale(results / name, current[name])]
-    page = Page(results.name, sections, tables, snakemake.params.simulated, reasons)
+    records = {folder / name / provenance_name(extra): made for name in names for extra, made in current[name].items()}
+    reasons = [reason for path, made in records.items() for reason in stale(path, made)]
+    page = Page(folder.name, sections, tables, snakemake.params.simulated, reasons)
     write_text(snakemake.output.page, page.render("page.html"))
     if summary := snakemake.output.get("summary"):
         write_text(summary, page.render("summary.md"))

@@ -5,7 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from epimob.paths import PACKAGE
+from epimob.paths import PACKAGE, PROJECT
 
 _IMPORT = re.compile(r"^\s*from (epimob[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 _LAZY_REFERENCE = re.compile(r'"(epimob[\w.]*):\w+"')
@@ -49,6 +49,11 @@ def digest(*texts: str) -> str:
 
 
 @cache
+def pins() -> str:
+    return digest((PROJECT / "envs" / "requirements.txt").read_text(encoding="utf-8"))
+
+
+@cache
 def code(*names: str) -> str:
-    """A hash of the named code's closure."""
-    return digest(*names, *(path.read_text(encoding="utf-8") for path in sorted(closure(*names))))
+    """A hash of the named code's closure, and of the versions that its libraries are pinned to."""
+    return digest(pins(), *names, *(path.read_text(encoding="utf-8") for path in sorted(closure(*names))))

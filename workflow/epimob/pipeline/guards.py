@@ -12,6 +12,7 @@ import yaml
 from epimob.errors import InputError
 from epimob.paths import PROJECT
 from epimob.pipeline.config import validated
+from epimob.pipeline.config_files import read_config
 from epimob.pipeline.run import Run
 
 PAPERS_CONFIG = PROJECT / "config" / "config.yaml"
@@ -19,7 +20,7 @@ _held: list[IO[str]] = []
 
 
 @contextmanager
-def _without_traceback() -> Iterator[None]:
+def without_traceback() -> Iterator[None]:
     """Snakemake would print a refusal under the Snakefile's own stack."""
     try:
         yield
@@ -35,7 +36,6 @@ def config_file(given: Sequence[str | Path]) -> str:
     return "config/config.yaml" if path == PAPERS_CONFIG else Path(os.path.relpath(path)).as_posix()
 
 
-@_without_traceback()
 def require_name(config: Mapping[str, Any], given: Sequence[str | Path]) -> None:
     """A config file of the user's must name its own run."""
     own = [path for path in given if Path(path).resolve() != PAPERS_CONFIG]
@@ -43,9 +43,11 @@ def require_name(config: Mapping[str, Any], given: Sequence[str | Path]) -> None
         raise InputError(f"{own[0]} must give a `name` other than 'papers'. Its results go to results/<name>/.")
 
 
-@_without_traceback()
 def checked_run(config: Mapping[str, Any], given: Sequence[str | Path], main_process: bool) -> Run:
     """The validated run. A cluster job skips the checks of its files, which the main process made."""
+    if main_process:
+        for path in given:
+            read_config(path)
     run = Run(validated(config))
     if main_process:
         _check_files(run, given)
@@ -53,13 +55,12 @@ def checked_run(config: Mapping[str, Any], given: Sequence[str | Path], main_pro
 
 
 def _check_files(run: Run, given: Sequence[str | Path]) -> None:
-    config = run.config
     for name in [*run.input_files, *given]:
         path = Path(name).resolve()
         for folder in (run.results, run.work):
             if path.is_relative_to(Path(folder).resolve()):
                 raise InputError(f"{name} is inside {folder}/, which the run writes to. Move it elsewhere.")
-        if not path.is_file() and not (config.simulate and path.parent == Path(run.simulated).resolve()):
+        if not path.is_file() and not run.is_simulated(name):
             raise InputError(f"There is no file {name}. Paths start from {Path.cwd()}.")
     for record in Path(run.results).glob("*/run.yaml"):
         if (owner := yaml.safe_load(record.read_bytes())["config_file"]) != config_file(given):
@@ -69,7 +70,6 @@ def _check_files(run: Run, given: Sequence[str | Path]) -> None:
             )
 
 
-@_without_traceback()
 def lock(run: Run) -> None:
     """Hold the run until this process ends. Unlike a lock file, this cannot outlive a killed run."""
     Path(run.work).mkdir(parents=True, exist_ok=True)

@@ -9,13 +9,15 @@ from typing import Any
 
 from epimob.data.codes import slug
 from epimob.data.sources import sources
+from epimob.files import sha256
 from epimob.pipeline.common_tables import CLAIMS, TRUTH
 from epimob.pipeline.config import Config
 from epimob.pipeline.fingerprint import code, digest
+from epimob.pipeline.provenance import provenance_name
 from epimob.pipeline.registry import datasets, studies
 from epimob.pipeline.study import Export, Extra, Figure, Study
 from epimob.pipeline.table import Table
-from epimob.settings.base import StudySettings
+from epimob.settings.base import Section, StudySettings
 from epimob.settings.inputs import SeriesFile
 
 SIMULATED_TABLES = ("cities", "counties", "districts", "places", "countries_daily", "countries_monthly", "true_factor")
@@ -61,6 +63,24 @@ class Run:
         if self.config.hub:
             files += self.config.hub.files
         return files
+
+    def is_simulated(self, file: str | Path) -> bool:
+        return self.config.simulate is not None and Path(file).resolve().parent == Path(self.simulated).resolve()
+
+    def contents(self, files: Iterable[str]) -> dict[str, str]:
+        """A hash of each file's bytes, whatever its date. A simulated file stands for what generates it."""
+        return {file: self._simulation() if self.is_simulated(file) else _content(file) for file in files}
+
+    def _simulation(self) -> str:
+        assert self.config.simulate is not None
+        return digest(code("epimob.data.simulated"), self.config.simulate.model_dump_json())
+
+    def provenance(self) -> dict[str, dict[str | None, dict[str, Any]]]:
+        """By study: that of its own target, under None, and those of its extra targets."""
+        return {
+            name: {None: study.provenance()} | {extra.name: study.provenance(extra) for extra in study.extras}
+            for name, study in self.studies.items()
+        }
 
     @property
     def claim_tables(self) -> list[Table]:
@@ -189,34 +209,64 @@ class StudyRun:
         settings = self.declared.settings.model_validate(self.planned()["settings"])
         return [f"{self.results}/{file}" for export in self.exports for file in export.files(settings)]
 
+    def provenance_file(self, extra: Extra | None = None) -> str:
+        return f"{self.results}/{provenance_name(extra.name if extra else None)}"
+
     def shared_settings(self) -> str:
         """The part of the config that the study uses, outside its own section, as JSON."""
         config = self.run.config.but(series=list(self.series.values()))
         return config.model_dump_json(exclude=set(studies()), exclude_none=True)
 
-    def provenance(self) -> dict[str, str]:
-        """Hashes of all the code and settings behind the study's tables."""
+    def provenance(self, extra: Extra | None = None) -> dict[str, Any]:
+        """Hashes of all the code, settings and inputs behind the tables of its own target, or of an extra one."""
         config = self.run.config
-        sections = [self.settings, *self.series.values()]
+        sections: list[Section] = [self.settings, *self.series.values()]
+        files = [spec.file for spec in self.series.values()]
         if config.places:
             sections.append(config.places)
-        layouts = [table.layout for table in self.declared.main_tables]
+            files.append(config.places.file)
+        if config.hub and self.has_hub:
+            sections.append(config.hub)
+            files += config.hub.files
+        downloads = [name for source in self.settings.sources for name in datasets()[source].downloads]
+        tables = extra.tables if extra else self.declared.main_tables
         return {
-            "code": digest(code(*self._code_behind_tables()), *layouts),
+            "code": digest(code(*self._readers(), *self._own_code(extra)), *(table.layout for table in tables)),
             "settings": digest(str(config.seed), *(section.model_dump_json() for section in sections)),
+            "inputs": {name: self.run.checksums(name) for name in downloads} | self.run.contents(files),
         }
 
-    def _code_behind_tables(self) -> list[str]:
+    def _readers(self) -> list[str]:
+        names = [datasets()[source].reader for source in self.settings.sources]
+        if self.series:
+            names.append("epimob.data.user.series")
+        if self.run.config.places:
+            names.append("epimob.data.user.places")
+        if self.has_hub:
+            names.append("epimob.data.hubverse")
+        return names
+
+    def _own_code(self, extra: Extra | None) -> list[str]:
         study = self.declared
-        names = [*STEPS, study.plan, *study.prepare, *(job.fit for job in study.jobs)]
-        names += [datasets()[source].reader for source in self.settings.sources]
+        names = [*STEPS, study.plan, *study.prepare]
+        if extra:
+            return [*names, extra.job.fit, extra.gather]
+        names += [job.fit for job in study.jobs]
         if study.gather:
             names.append(study.gather)
         if self.run.config.claims and study.paper and study.paper.gather:
             names.append(study.paper.gather)
-        if self.series:
-            names += ["epimob.data.user.series", "epimob.data.user.places"]
         return names
+
+
+def _content(file: str) -> str:
+    status = Path(file).stat()
+    return _hashed(Path(file).resolve(), status.st_ino, status.st_ctime_ns)
+
+
+@cache
+def _hashed(path: Path, inode: int, changed: int) -> str:
+    return sha256(path)
 
 
 @cache

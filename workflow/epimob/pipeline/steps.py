@@ -8,15 +8,16 @@ from typing import Any
 
 import pandas as pd
 
-from epimob.data.codes import key, seed_for, slug
+from epimob.data.codes import seed_for, slug
+from epimob.data.joins import remarks_on_joins, unlisted_places
 from epimob.data.store import Data
-from epimob.data.tables import EVERYWHERE, Tables
-from epimob.errors import listing
+from epimob.data.tables import Tables
+from epimob.errors import InputError, listing
 from epimob.pipeline.study import Extra, Study
 from epimob.pipeline.table import Table
 from epimob.settings.base import StudySettings
 
-MOST_PLACES_NAMED = 200
+MOST_REASONS = 5
 
 
 def plan(study: Study, settings: StudySettings, data: Data) -> dict[str, Any]:
@@ -27,7 +28,7 @@ def plan(study: Study, settings: StudySettings, data: Data) -> dict[str, Any]:
         job = study.job_for(arguments)
         file_name = slug(str(getattr(arguments, job.unit)))
         jobs.setdefault(job.kind, {})[file_name] = arguments.model_dump(mode="json")
-    remarks = list(dict.fromkeys(planned.remarks))
+    remarks = list(dict.fromkeys([*planned.remarks, *_remarks_on_joins(planned.settings, data)]))
     return {"settings": planned.settings.model_dump(mode="json"), "remarks": remarks, "jobs": jobs}
 
 
@@ -67,6 +68,17 @@ def gather_extra(study: Study, extra: Extra, settings: StudySettings, jobs: Iter
     return _as_declared(study, tables, extra.tables)
 
 
+def require_a_fit(results: list[tuple[Study, Tables]]) -> None:
+    """Fail a run in which no study could fit anything, with the commonest reasons."""
+    if any(study.fitted(tables) for study, tables in results):
+        return
+    lines = ["Nothing could be fitted. Each study's failures.csv has every reason."]
+    for study, tables in results:
+        reasons = tables["failures"]["reason"].value_counts().index[:MOST_REASONS]
+        lines += [f"  {study.name}: {reason}" for reason in reasons]
+    raise InputError("\n".join(lines))
+
+
 def conformed(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
     """The rows with the declared columns, in their order. A column that no row could fill is empty."""
     table.check_columns(rows.columns)
@@ -100,8 +112,6 @@ def _about_the_data(data: Data, prepared: Collection[Path], own_cleaning: pd.Dat
     """What the readers and the study itself changed, what each variable covers, and the places' names."""
     datasets = [folder for folder in data.folders if folder not in prepared]
     notes = [pd.read_parquet(folder / "notes.parquet").assign(dataset=_label(folder)) for folder in datasets]
-    if any(folder.name == "places" for folder in datasets):
-        remarks = [*remarks, *_unlisted_places(data)]
     coverage = data.catalogue[data.catalogue["folder"].isin(datasets)]
     coverage = coverage.assign(dataset=coverage["folder"].map(_label))
     return {
@@ -112,10 +122,12 @@ def _about_the_data(data: Data, prepared: Collection[Path], own_cleaning: pd.Dat
     }
 
 
-def _unlisted_places(data: Data) -> list[str]:
-    no_places = {key(code) for code in (EVERYWHERE, *data.regions(list(data.places.index)))}
-    unlisted = [code for code in data.places.index[~data.places["listed"]] if key(code) not in no_places]
-    return [f"The places table has no row for {listing(unlisted, MOST_PLACES_NAMED)}."] if unlisted else []
+def _remarks_on_joins(settings: StudySettings, data: Data) -> list[str]:
+    known = set(data.catalogue["variable"])
+    remarks = list(remarks_on_joins(data, known & (settings.variables() or known)))
+    if any(folder.name == "places" for folder in data.folders):
+        remarks += unlisted_places(data)
+    return remarks
 
 
 def _label(folder: Path) -> str:

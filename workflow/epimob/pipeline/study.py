@@ -92,8 +92,8 @@ class Study:
 
     `plan` checks the settings against the data and lists the jobs. `gather` turns the jobs' joined tables into
     the results, and each of `findings` turns those into sentences. `truth` sets them beside the simulated world's.
-    `prepare` is the code of any rule of the study's own that runs before its jobs. The first figure is the main
-    one, and `position` orders the studies in a report.
+    `prepare` is the code of any rule of the study's own that runs before its jobs. `fitted` says, from the tables,
+    whether any model was. The first figure is the main one, and `position` orders the studies in a report.
     """
 
     name: str
@@ -111,6 +111,7 @@ class Study:
     truth: str | None = None
     paper: Paper | None = None
     datasets: Mapping[str, Dataset] = field(default_factory=dict)
+    fitted: Callable[[Any], object] = always
     reads_hub: bool = False
     position: int = 100
 

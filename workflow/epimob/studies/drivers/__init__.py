@@ -41,6 +41,7 @@ STUDY = Study(
             "series", "The targets and predictors.", draw="epimob.studies.drivers.figures:series", shows=("series",)
         ),
     ),
+    fitted=lambda tables: (tables["scores"]["method"] != "baseline").any(),
     findings=("epimob.studies.drivers.findings:findings",),
     truth="epimob.studies.drivers.truth:beside_the_truth",
     paper=Paper(

@@ -98,6 +98,7 @@ STUDY = Study(
             values=SUBMITTED_VALUES,
         ),
     ),
+    fitted=lambda tables: len(tables["forecasts"]),
     findings=("epimob.studies.forecast.findings:findings", "epimob.studies.forecast.paper.findings:findings"),
     truth="epimob.studies.forecast.truth:beside_the_truth",
     paper=Paper(claims="epimob.studies.forecast.paper.claims:claims"),

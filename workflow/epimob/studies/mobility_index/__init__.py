@@ -94,6 +94,7 @@ STUDY = Study(
             tables=SIMULATION_TABLES,
         ),
     ),
+    fitted=lambda tables: len(tables["fits"]),
     findings=(
         "epimob.studies.mobility_index.paper.findings:findings",
         "epimob.studies.mobility_index.findings:findings",

@@ -54,6 +54,7 @@ STUDY = Study(
     gather="epimob.studies.nowcast.gather:gather",
     tables=TABLES,
     figures=FIGURES,
+    fitted=lambda tables: len(tables["nowcasts"]),
     findings=("epimob.studies.nowcast.findings:findings",),
     truth="epimob.studies.nowcast.truth:beside_the_truth",
     paper=Paper(

@@ -58,6 +58,7 @@ STUDY = Study(
             tables=SIMULATION_TABLES,
         ),
     ),
+    fitted=lambda tables: len(tables["estimates"]),
     findings=("epimob.studies.policy.findings:findings",),
     truth="epimob.studies.policy.truth:beside_the_truth",
     paper=Paper(
