@@ -66,7 +66,7 @@ def test_under_two_seasons_is_a_recorded_plain_fit_and_too_few_values_are_named(
 def test_a_gap_in_values_or_dates_is_refused():
     dated = pd.Series(series(), pd.date_range("2020", periods=150))
     for gapped in (dated.mask(dated.index == "2020-02-01"), dated.drop("2020-02-01")):
-        with pytest.raises(InputError, match="Row 32 is missing"):
+        with pytest.raises(InputError, match=r"missing.*2020-02-01"):
             auto_sarima(gapped)
 
 
