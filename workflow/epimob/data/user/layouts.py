@@ -80,7 +80,7 @@ def _streamed(
 
 def table(spec: SeriesFile) -> Arranged:
     headers = [column.column or name for name, column in spec.variables.items()]
-    return read_sheet(spec, [spec.place or "place", spec.date, spec.year or "year", "week", *headers]), spec
+    return read_sheet(spec, [spec.place or "place", spec.date, spec.year or spec.date, *headers]), spec
 
 
 def google_report(spec: SeriesFile) -> Arranged:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
 from epimob.data.user.formats import NOTE_OPENING, NUMBER_LIKE
@@ -14,21 +15,21 @@ FEWEST_WORDS_OF_A_SENTENCE = 4
 
 def is_total(text: pd.Series) -> pd.Series:
     """The cells that label a spreadsheet's row of totals."""
-    return text.str.fullmatch(r"(?:grand )?(?:total|sum)s?:?", case=False)
+    return each_distinct(text, lambda cells: cells.str.fullmatch(r"(?:grand )?(?:total|sum)s?:?", case=False))
 
 
 def _any_other_cell(sheet: Sheet, labels: Collection[str], pattern: str) -> pd.Series:
     """The rows in which a cell outside the `labels` columns matches."""
-    found = pd.Series(False, sheet.cells.index)
+    found = np.zeros(len(sheet.cells), dtype=bool)
     for header, column in sheet.cells.items():
-        if header not in map(plain_name, labels) and not found.all():
-            rest = ~found.to_numpy()
+        if header not in map(plain_name, labels):
+            rest = ~found
             found[rest] = as_text(column[rest]).str.fullmatch(pattern).to_numpy()
-    return found
+    return pd.Series(found, sheet.cells.index)
 
 
 def _opens_as_a_note(sheet: Sheet) -> pd.Series:
-    return as_text(sheet.cells.iloc[:, 0]).str.match(NOTE_OPENING, case=False)
+    return each_distinct(sheet.cells.iloc[:, 0], lambda cells: as_text(cells).str.match(NOTE_OPENING, case=False))
 
 
 def _shape(text: pd.Series) -> pd.Series:
@@ -39,11 +40,17 @@ def _shape(text: pd.Series) -> pd.Series:
 def notes_among_series(sheet: Sheet, date: str, labels: Collection[str]) -> pd.Series:
     """The rows that hold no number, and lack a label or have words in place of a date."""
     has_number = _any_other_cell(sheet, labels, NUMBER_LIKE)
-    shapes = each_distinct(sheet.text(date), _shape)
-    unlabelled = shapes.str.contains("a") & ~shapes.isin(shapes[has_number.to_numpy()].unique()) & has_number.any()
+    when = sheet.text(date)
+    usual_shapes = _shape(pd.Series(when[has_number.to_numpy()].unique(), dtype="str"))
+
+    def are_words(cells: pd.Series) -> pd.Series:
+        shapes = _shape(cells)
+        return shapes.str.contains(r"[^0\s./-]") & ~shapes.isin(usual_shapes)
+
+    unlabelled = each_distinct(when, are_words) & has_number.any()
     for header in labels:
         unlabelled |= sheet.text(header) == ""
-    no_date = (shapes == "") | (shapes.str.count("0") <= 1) | shapes.str.contains("a")
+    no_date = ~each_distinct(when, lambda cells: cells.str.fullmatch(r"\d[\d./-]{4,}"))
     return (unlabelled & ~has_number) | (_opens_as_a_note(sheet) & no_date)
 
 
@@ -55,7 +62,7 @@ def notes_among_places(sheet: Sheet, place: str) -> pd.Series:
     words = codes.str.split().str.len()
     longest_name = words[~alone].max() if not alone.all() else words.median()
     is_sentence = (words >= FEWEST_WORDS_OF_A_SENTENCE) & (words > longest_name + 1)
-    is_marked = codes.str.match(r"[*†‡©]|# |\(?\d\) |[^:]+: ")
+    is_marked = codes.str.match(r"[*†‡©]|# |\(?\d\) |[^:]+: |[-=_`]+$")
     under_the_table = ~has_number[::-1].cummax()[::-1]
     is_remark = under_the_table & ((alone & is_marked) | is_sentence)
     return ((codes == "") & ~has_number) | is_remark | _opens_as_a_note(sheet)

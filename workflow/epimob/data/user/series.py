@@ -67,7 +67,7 @@ def _rows(spec: SeriesFile, layout: Layout) -> tuple[Clean, dict[str, str], Seri
 
 
 def _label_headers(sheet: Sheet, spec: SeriesFile) -> list[str]:
-    """The columns that say where and when."""
+    """The columns that say when and where, with the date first."""
     headers = [spec.date]
     if spec.year:
         headers.append(spec.year)
@@ -95,7 +95,7 @@ def _data_rows(sheet: Sheet, spec: SeriesFile, layout: Layout, notes: dict[str, 
     when = sheet.text(spec.date)
     headers = _label_headers(sheet, spec)
     dropped = is_total(when) | notes_among_series(sheet, spec.date, headers)
-    for header in headers:
+    for header in headers[1:]:
         dropped |= (when == "") & is_total(sheet.text(header))
     notes[DROPPED_NOTE] = int(dropped.sum())
     if layout.unplaced_note:
@@ -129,8 +129,18 @@ def _places_and_dates(
     table = pd.DataFrame({"place": places, "date": written.days if written.weeks_dated_by else dating.dates})
     hint = "use `where` to choose among them" if _has_places(sheet, spec) else "name the place column with `place`"
     problem = f"is the second row for its place and date. Remove one, or {hint}."
-    sheet.refuse(when, table.duplicated(), problem)
+    sheet.refuse(when, _are_repeats(table), problem)
     return table, step
+
+
+def _are_repeats(table: pd.DataFrame) -> np.ndarray:
+    """`table.duplicated()`, by sorting: its hash table would be the peak of a large file's memory."""
+    places = pd.factorize(table["place"])[0]
+    days = table["date"].to_numpy()
+    order = np.lexsort([days, places])
+    repeats = np.zeros(len(table), dtype=bool)
+    repeats[order[1:]] = (np.diff(places[order]) == 0) & (np.diff(days[order].view(int)) == 0)
+    return repeats
 
 
 def _dating(days: pd.Series, places: pd.Series, spec: SeriesFile) -> Dating:
