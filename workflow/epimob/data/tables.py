@@ -35,13 +35,17 @@ class Variable:
 
 @dataclass
 class Clean:
-    """A reader's result: series (place, date, variables), places, further tables, and what was changed."""
+    """A reader's result: series (place, date, variables), places, further tables, and what was changed.
+
+    If the reader mended how counts were reported, `reported` holds the series as they were before.
+    """
 
     series: pd.DataFrame | None = None
     variables: dict[str, Variable] = field(default_factory=dict)
     places: pd.DataFrame | None = None
     extras: Tables = field(default_factory=dict)
     notes: dict[str, int] = field(default_factory=dict)
+    reported: pd.DataFrame | None = None
 
     def write(self, folder: Path) -> None:
         """Store each table as Parquet. Series are sorted by place, so a job can read only its own."""
@@ -58,6 +62,8 @@ class Clean:
             tables["series"] = series
             tables["variables"] = _describe(series, self.variables)
             places = listed.merge(series[["place"]].drop_duplicates(), on="place", how="outer")
+        if self.reported is not None:
+            tables["reported"] = _typed_and_sorted(self.reported, list(self.variables))
         tables["places"] = places.assign(listed=places["place"].isin(listed["place"]))
         notes = [(action, rows) for action, rows in self.notes.items() if rows]
         tables["notes"] = pd.DataFrame(notes, columns=["action", "rows"])
@@ -80,13 +86,11 @@ def _describe(series: pd.DataFrame, variables: dict[str, Variable]) -> pd.DataFr
     return pd.DataFrame(rows)
 
 
-def differenced(series: pd.DataFrame, names: list[str], notes: dict[str, int], from_zero: bool) -> pd.DataFrame:
-    """New counts from cumulative ones. With `from_zero`, a place's first total is its first count."""
+def differenced(series: pd.DataFrame, names: list[str], notes: dict[str, int]) -> pd.DataFrame:
+    """New counts from cumulative ones. A place's first total is its first count."""
     series = series.sort_values(["place", "date"]).reset_index(drop=True)
     known = series[names].groupby(series["place"]).ffill()
-    before = known.groupby(series["place"]).shift()
-    if from_zero:
-        before = before.fillna(0)
+    before = known.groupby(series["place"]).shift().fillna(0)
     series[names] = series[names] - before
     notes[FELL_NOTE] = int((series[names] < 0).any(axis=1).sum())
     return series

@@ -61,7 +61,7 @@ def new_counts(table: pd.DataFrame, groups: dict[str, str] | None = None) -> Cle
         if groups is not None:
             wide = wide.T.groupby(groups).sum().T
         columns[name] = wide.rename_axis(columns="place").unstack()
-    series = differenced(pd.DataFrame(columns).reset_index(), COUNTS, notes, from_zero=True)
+    series = differenced(pd.DataFrame(columns).reset_index(), COUNTS, notes)
     return Clean(series, dict(VARIABLES), notes=notes)
 
 

@@ -12,23 +12,27 @@ class Model:
 
     A model that sees `one_place` has a job a place, and any other a job an origin. With `uses_pool` it also learns
     from the places of `pool`. A run with mobility fits it twice, under its name plus each of `suffixes`.
+    A `published` model is one of the paper's, and sees a public dataset's counts under that dataset's own rules.
     """
 
     predict: str
     one_place: bool = False
     uses_pool: bool = False
     needs_population: bool = False
+    published: bool = False
     suffixes: tuple[tuple[str, bool], ...] = (("", False), ("_mobility", True))
 
 
 MODELS = {
     "baseline": Model("epimob.studies.forecast.pooled_models:baseline", suffixes=(("", False),)),
     "default": Model("epimob.studies.forecast.pooled_models:default", uses_pool=True),
-    "lme": Model("epimob.studies.forecast.pooled_models:mixed_model"),
-    "sir": Model("epimob.studies.forecast.place_models:sir", one_place=True, needs_population=True),
-    "sarima": Model("epimob.studies.forecast.place_models:sarima", one_place=True),
+    "lme": Model("epimob.studies.forecast.pooled_models:mixed_model", published=True),
+    "sir": Model("epimob.studies.forecast.place_models:sir", one_place=True, needs_population=True, published=True),
+    "sarima": Model("epimob.studies.forecast.place_models:sarima", one_place=True, published=True),
     # The paper's trees see mobility, so they have the plain name.
-    "gbrt": Model("epimob.studies.forecast.pooled_models:trees", suffixes=(("", True), ("_no_mobility", False))),
+    "gbrt": Model(
+        "epimob.studies.forecast.pooled_models:trees", suffixes=(("", True), ("_no_mobility", False)), published=True
+    ),
 }
 
 

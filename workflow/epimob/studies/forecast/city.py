@@ -6,7 +6,7 @@ from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.errors import CannotFit
 from epimob.studies.collector import Collector
-from epimob.studies.forecast.catalogue import twins
+from epimob.studies.forecast.catalogue import model_named, twins
 from epimob.studies.forecast.jobs import CityJob
 from epimob.studies.forecast.request import Request, predict
 from epimob.studies.forecast.series import Series
@@ -21,7 +21,7 @@ def fit(job: CityJob, data: Data, seed: int) -> Tables:
         origin = pd.Timestamp(day)
         for model, name, with_mobility in fits:
             with found.attempt(job.place, f"{name} from {day}"):
-                history = series.history(origin, [job.place], with_mobility)
+                history = series.history(origin, [job.place], with_mobility, model_named(model).published)
                 if with_mobility and history.mobility[mobility[0]].isna().all(axis=None):
                     raise CannotFit(f"{mobility[0]} has no values for this place.")
                 diagnose = day == min(job.days_ahead) and not with_mobility

@@ -6,6 +6,7 @@ import pandas as pd
 
 from epimob.data.tables import Tables
 from epimob.studies.forecast.catalogue import MODELS
+from epimob.studies.forecast.mending import set_aside_remarks
 
 MOST_PLACES_NAMED = 4
 
@@ -13,6 +14,7 @@ MOST_PLACES_NAMED = 4
 def findings(tables: Tables) -> Iterator[str]:
     if len(tables["forecasts"]):
         yield from _outlook(tables)
+    yield from set_aside_remarks(tables, tables["names"].set_index("place")["name"])
     for horizon, rows in tables["summary"].query("window == 'all'").groupby("horizon"):
         yield from _errors(horizon, rows.set_index("model"))
     if len(pairs := tables["mobility"]):

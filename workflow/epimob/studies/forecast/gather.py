@@ -9,6 +9,7 @@ from epimob.data.tables import Tables
 from epimob.methods.forecasting.scoring import shared, summarise, target_scores
 from epimob.studies.forecast.catalogue import twins
 from epimob.studies.forecast.jobs import Target
+from epimob.studies.forecast.mending import gather_mending
 from epimob.studies.forecast.series import Series
 from epimob.studies.forecast.settings import Forecast
 from epimob.studies.forecast.windows import tests
@@ -32,7 +33,7 @@ FEWEST_GROUPS_FOR_AN_INTERVAL = 3
 def gather(settings: Forecast, data: Data, tables: Tables) -> Tables:
     series = Series.load(Target.taken_from(settings), data, settings.places or [])
     observed = long(series.values * series.scale, "actual")
-    made = {"observed": observed}
+    made = {"observed": observed} | gather_mending(tables, data.places["name"])
     if len(by_origin := tables["importances_by_origin"]):
         made["importances"] = by_origin.groupby(["model", "feature"], as_index=False)["importance"].mean()
     if tables["forecasts"].empty or not settings.windows:

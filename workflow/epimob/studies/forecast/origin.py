@@ -4,10 +4,10 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.forecasting.history import lacking
 from epimob.studies.collector import Collector
 from epimob.studies.forecast.catalogue import model_named, twins
 from epimob.studies.forecast.jobs import OriginJob
+from epimob.studies.forecast.mending import record_mending
 from epimob.studies.forecast.request import Request, predict
 from epimob.studies.forecast.series import Series
 
@@ -16,14 +16,15 @@ def fit(job: OriginJob, data: Data, seed: int) -> Tables:
     found = Collector()
     origin = pd.Timestamp(job.origin)
     series = Series.load(job.series, data, job.learning_places)
-    for place, reason in lacking(series.values[job.places], origin).items():
+    for place, reason in series.left_out(origin, job.places).items():
         found.fail(place, f"pooled models from {job.origin}", reason)
-    found.add("filled", _gaps(series.values.loc[:origin, job.places]), origin=origin)
+    found.add("filled", _gaps(series.known(origin).values[job.places]), origin=origin)
+    record_mending(found, series, origin, job.places)
     for model in job.models:
         seen = job.learning_places if model_named(model).uses_pool else job.places
         for name, with_mobility in twins(model, bool(job.series.mobility)).items():
             with found.attempt(job.origin, name):
-                history = series.history(origin, seen, with_mobility)
+                history = series.history(origin, seen, with_mobility, model_named(model).published)
                 prediction = predict(model, Request(history, series.steps(job.days_ahead), seed))
                 forecasts = series.rows(history, prediction.quantiles, job.places)
                 for table, rows in {"forecasts": forecasts, **prediction.details}.items():

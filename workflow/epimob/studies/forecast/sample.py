@@ -21,7 +21,7 @@ def fit(job: SampleJob, data: Data, seed: int) -> Tables:
     if job.with_mixed_model:
         for name, with_mobility in twins("lme", bool(job.series.mobility)).items():
             with found.attempt(job.through, f"{name} table"):
-                terms = _mixed_model_terms(series.history(through, job.places, with_mobility))
+                terms = _mixed_model_terms(series.history(through, job.places, with_mobility, published=True))
                 found.add("mixed_model", terms, through=through, model=name)
     return found.tables()
 

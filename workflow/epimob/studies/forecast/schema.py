@@ -134,6 +134,11 @@ TABLES = (
         (ORIGIN, PLACE, Value("filled_values", "The missing values up to the origin.", "count", EXACT)),
     ),
     Table(
+        "set_aside",
+        "Last values that were too low to be complete, and were treated as not yet reported",
+        (ORIGIN, PLACE, DATE, Value("reported", "The value as it was reported.", "the target's", EXACT)),
+    ),
+    Table(
         "sarima_fits",
         "SARIMA's orders and diagnostics",
         (
