@@ -6,7 +6,7 @@ beyond the falls that the series has shown. Once low values have lasted, they ar
 
 import numpy as np
 
-# Of the pairs that `benchmarks/reporting.py --tune` tries on weekly admissions, this one caught the most wrong
+# Of the pairs that `benchmarks/reporting.py --tune` tries on weekly admissions, none caught more wrong
 # values without setting aside a right one.
 LARGEST_SHARE = 0.25  # of the expected value
 SURPRISE = 3.0  # standard deviations
