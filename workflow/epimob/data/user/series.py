@@ -5,6 +5,7 @@ from calendar import MONDAY, SATURDAY
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 from epimob.data.tables import EVERYWHERE, Clean, Variable
 from epimob.data.user.counts import on_calendar
@@ -33,6 +34,7 @@ def read_series(spec: SeriesFile) -> Clean:
     """Check every cell that is used, and count what is dropped, filled or changed."""
     layout = LAYOUTS[spec.layout]
     rows, kinds, spec = _rows(spec, layout)
+    pyarrow.default_memory_pool().release_unused()  # the text of the cells, which NumPy could not reuse
     clean = on_calendar(rows, kinds, spec, layout)
     clean.extras["codes"] = pd.DataFrame(
         {"header": [plain_name(_place_header(spec))], "of": [spec.of or ""], "file": [spec.file]}
