@@ -5,6 +5,7 @@ from helpers import data_from
 
 from epimob.data.joins import remarks_on_joins
 from epimob.errors import InputError
+from epimob.studies.mobility_index.batch import stay_home_metrics
 
 DAYS = pd.date_range("2021-01-03", periods=28)  # from a Sunday
 
@@ -137,3 +138,15 @@ def test_files_that_cannot_form_one_series_are_both_named(tmp_path, earlier):
     data = data_from(tmp_path, (rows("a", earlier, x=0.5), {}), (rows("a", DAYS[14::7], x=1.5), {}))
     with pytest.raises(InputError, match=r"both \S+series0\.csv and \S+series1\.csv"):
         data.wide("x", ["a"])
+
+
+def test_a_covariate_that_cannot_be_read_gives_its_reason_once_it_is_asked_for(tmp_path):
+    places = pd.DataFrame({"place": list("abc"), "income": ["12", "15", "12A"]})
+    with pytest.raises(InputError, match="row 4, column 'income'"):
+        data_from(tmp_path, (rows("abc", DAYS, x=0.5), {}), places=places).attribute("income", ["a"], "confounders")
+
+
+def test_a_metric_can_be_declared_not_to_be_what_its_name_suggests(tmp_path):
+    variables = {"time_at_home": "level", "home_visits": {"kind": "level", "stay_home": False}}
+    data = data_from(tmp_path, (rows("a", DAYS, time_at_home=0.5, home_visits=1.5), {"variables": variables}))
+    assert stay_home_metrics(data, list(variables)) == ["time_at_home"]

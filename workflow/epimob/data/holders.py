@@ -26,7 +26,8 @@ class Holder:
     def of(cls, row: pd.Series, file: str) -> "Holder":
         """From a row of the catalogue."""
         after = None if pd.isna(row["days_after"]) else int(row["days_after"])
-        variable = Variable(row["kind"], row["step"], row["baseline"], bool(row["stay_home"]), after)
+        stay_home = None if pd.isna(row["stay_home"]) else bool(row["stay_home"])
+        variable = Variable(row["kind"], row["step"], row["baseline"], stay_home, after)
         return cls(row["variable"], variable, row["first"], row["last"], row["folder"], file)
 
     def offset_to(self, other: "Holder") -> pd.Timedelta:

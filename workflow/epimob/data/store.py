@@ -128,6 +128,9 @@ class Data:
 
     def attribute(self, column: str, places: Sequence[str], setting: str) -> pd.Series:
         if column not in self.places:
+            unread = self.extra("unread_columns")
+            if unread is not None and column in set(unread["column"]):
+                raise InputError(unread.set_index("column")["reason"][column])
             have = self.places.columns.drop("listed")
             raise InputError(f"{setting} needs a column {column!r} in the places table, which has {listing(have)}.")
         return self.places.loc[list(places), column]

@@ -29,7 +29,7 @@ class Variable:
     kind: Literal["count", "rate", "level", "change"]
     step: Step = "day"
     baseline: float = 0.0
-    stay_home: bool = False
+    stay_home: bool | None = False
     days_after: int | None = 0
 
 

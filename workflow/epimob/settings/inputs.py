@@ -19,8 +19,8 @@ class Column(Section):
     are new counts, a column with negative values is a change, and any other is a level."""
     baseline: float = 100
     """For a change, what turns it into a level when added: 100 for per cent, 1 for fractions."""
-    stay_home: bool = False
-    """Whether more of it means less movement."""
+    stay_home: bool | None = None
+    """Whether more of it means less movement. If no metric of an index says so, names such as `time_at_home` do."""
 
 
 def _short(value: Any) -> Any:
@@ -86,8 +86,9 @@ class SeriesFile(File):
     """The variables to read. By default, every column of numbers."""
     suppressed: Literal["midpoint", "missing", "zero"] | None = None
     """What a cell such as `<5` becomes: half its limit, a gap, or zero."""
-    absent: Literal["missing", "zero"] = "missing"
-    """What it means when a place has no row for a date, for new counts and rates."""
+    absent: Literal["missing", "zero"] | None = None
+    """What it means when a place has no row for a date, for new counts and rates. By default it is missing, but
+    small counts that are never zero are refused."""
     weeks_dated_by: Literal["start", "end"] | None = None
     """Whether a week's date is its first day or its last. By default the header says (`week ending`),
     or else a Monday starts a week and a Saturday ends one."""

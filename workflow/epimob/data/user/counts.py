@@ -57,7 +57,7 @@ def _full_calendar(
     panels = {name: wide[name].astype(float) for name in kinds}
     if spec.absent == "zero":
         return panels | {name: panels[name].where(has_row, 0) for name in kinds if kinds[name] in ("new", "rate")}
-    if spec.absent is None or "absent" not in spec.model_fields_set:
+    if spec.absent is None:
         _refuse_unclear_absence({name: panels[name] for name in kinds if kinds[name] == "new"}, has_row, spec)
     return panels
 

@@ -9,10 +9,8 @@ the regression coefficients. `orders` is (p, q, P, Q, period).
 """
 
 import numpy as np
-from numba import njit
 
-# No fastmath: with it, freshly compiled and cached code round differently, and runs stop being identical.
-compiled = njit(cache=True, error_model="numpy")
+from epimob.methods.common.compiling import compiled
 
 LARGEST_PARTIAL = 0.99999  # tanh rounds to 1 for large arguments, which would be a unit root
 LARGEST_PRODUCT = 1e100  # Π Fₜ is moved into its logarithm before it can overflow

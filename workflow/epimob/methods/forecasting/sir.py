@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-from numba import njit
 from scipy.optimize import leastsq
 
 from epimob.errors import CannotFit
+from epimob.methods.common.compiling import compiled
 from epimob.methods.forecasting.baseline import with_baseline_spread
 from epimob.methods.forecasting.history import LEVELS, History, require_history
 
@@ -32,7 +32,7 @@ TOLERANCE = 1e-7
 MOST_EVALUATIONS = 300
 
 
-@njit(cache=True)
+@compiled
 def epidemic(beta: np.ndarray, gamma: float, infected: float, days: int) -> np.ndarray:
     """The share newly infected in each period of `days` days, by the midpoint rule in half days."""
     susceptible = 1 - infected

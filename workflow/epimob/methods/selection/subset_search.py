@@ -9,9 +9,9 @@ model of k columns. `groups` gives each column's variable, and a model has one c
 """
 
 import numpy as np
-from numba import njit
 
-compiled = njit(cache=True, error_model="numpy")
+from epimob.methods.common.compiling import compiled
+
 TINY = 1e-10
 NONE = -1  # in place of a column
 WEIGHTS = (0.05, 0.5, 100.0)  # the price of breaking the constraints, in each stage of a descent

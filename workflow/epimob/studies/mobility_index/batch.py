@@ -51,7 +51,8 @@ class Metrics:
 
 def stay_home_metrics(data: Data, names: list[str]) -> list[str]:
     """Those declared so or, if none is, those named so: the rule of the Python function."""
-    return [name for name in names if data.variable(name).stay_home] or named_stay_home(names)
+    declared = [name for name in names if data.variable(name).stay_home]
+    return declared or named_stay_home([name for name in names if data.variable(name).stay_home is None])
 
 
 def fit(job: IndexJob, data: Data, batch: slice) -> Clean:
