@@ -1,6 +1,7 @@
 """A study's view of its clean tables: one list of places, and any variable on any calendar."""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from epimob.data.namespaces import Namespaces
 from epimob.data.tables import EVERYWHERE, Variable
 from epimob.errors import InputError, listing
 from epimob.methods.common.calendar import FREQUENCIES
+from epimob.methods.forecasting.versions import Versions, known_on, snapshots, through_last_value
 
 WEEK = pd.Timedelta(days=7)
 FEWEST_DAYS_FOR_A_MEAN = 4
@@ -28,6 +30,8 @@ class Data:
         self.folders = [Path(folder) for folder in folders]
         self._reported = reported
         self._floored = floored
+        self._holders: dict[str, list[Holder]] = {}
+        self._released: dict[Path, pd.DataFrame] = {}  # stands in for a dataset's latest version of one variable
 
     def as_reported(self, floored: bool = True) -> "Data":
         """The same data with its counts as they were reported. Unless `floored`, a correction stays negative."""
@@ -76,13 +80,17 @@ class Data:
 
     def holders(self, name: str) -> list[Holder]:
         """The datasets that have the variable, the latest first."""
+        if name in self._holders:
+            return self._holders[name]
         rows = self.catalogue[self.catalogue["variable"] == name]
         if rows.empty:
             known = listing(self.catalogue["variable"].unique(), MOST_VARIABLES_NAMED)
             raise InputError(
                 f"No series has a variable {name!r}. Declare it under `variables`, or choose from {known}."
             )
-        return [Holder.of(row, self.namespaces.codes[row["folder"]].file) for _, row in rows[::-1].iterrows()]
+        found = [Holder.of(row, self.namespaces.codes[row["folder"]].file) for _, row in rows[::-1].iterrows()]
+        self._holders[name] = found
+        return found
 
     def regions(self, places: Sequence[str]) -> pd.Series:
         """Each place's region. Places without one form a region together."""
@@ -159,6 +167,31 @@ class Data:
             return self._on_dates(name, places, weeks, explains)
         return self.weekly(name, places, weeks + days_after(like, other), explains=True).set_axis(weeks)
 
+    def versions(self, name: str, places: Sequence[str], like: str | None = None) -> Versions:
+        """`wide` as it stood after each release, oldest first, through its last value then. Empty without `as_of`.
+
+        Counts are as they were reported, so a correction is negative.
+        """
+        stored = {holder.folder: self._snapshots(holder) for holder in self.holders(name)}
+        then = copy(self)
+        then._reported = True
+        then._floored = False
+        versions = {}
+        for as_of in sorted(set().union(*stored.values())):
+            then._released = {folder: _last(known_on(own, as_of)) for folder, own in stored.items() if own}
+            table = then.wide(name, places, like)
+            if not all(stored.values()):  # a dataset without releases is known up to the day
+                table = table.loc[:as_of]
+            versions[as_of] = through_last_value(table)
+        return {as_of: table for as_of, table in versions.items() if len(table)}
+
+    def _snapshots(self, holder: Holder) -> Versions:
+        rows = self._read(holder.folder, "versions")
+        if rows is None:
+            return {}
+        dates = pd.DatetimeIndex(rows["date"].unique()).sort_values()
+        return snapshots(rows, holder.name, dates, pd.Index(rows["place"].unique()))
+
     def week_end(self, name: str, date: pd.Timestamp) -> pd.Timestamp:
         """The last day of the week that a weekly variable dates by `date`."""
         return date + days_after(name, self.variable(name))
@@ -208,14 +241,21 @@ class Data:
 
     def _pivot(self, holder: Holder, places: list[str], stored: list[str | None]) -> pd.DataFrame:
         codes = [code or "" for code in stored]
+        table = self._released[holder.folder] if holder.folder in self._released else self._stored(holder, codes)
+        return table.reindex(columns=codes).set_axis(pd.Index(places, name="place"), axis=1).astype(float)
+
+    def _stored(self, holder: Holder, codes: list[str]) -> pd.DataFrame:
         reported = holder.folder / "reported.parquet"
         path = reported if self._reported and reported.exists() else holder.folder / "series.parquet"
         filters = [("place", "in", sorted({"", *codes}))]
         rows = pd.read_parquet(path, columns=["place", "date", holder.name], filters=filters)
-        table = rows.pivot(index="date", columns="place", values=holder.name).reindex(columns=codes)
-        return table.set_axis(pd.Index(places, name="place"), axis=1).astype(float)
+        return rows.pivot(index="date", columns="place", values=holder.name)
 
     @staticmethod
     def _read(folder: Path, name: str) -> pd.DataFrame | None:
         path = folder / f"{name}.parquet"
         return pd.read_parquet(path) if path.exists() else None
+
+
+def _last(versions: Versions) -> pd.DataFrame:
+    return next(reversed(versions.values()), pd.DataFrame())

@@ -37,7 +37,9 @@ class Variable:
 class Clean:
     """A reader's result: series (place, date, variables), places, further tables, and what was changed.
 
-    If the reader mended how counts were reported, `reported` holds the series as they were before.
+    If the reader mended how counts were reported, `reported` holds the series as they were before. If the source
+    has several releases, `series` is the latest, and `versions` has as_of, place, date and the variables, as they
+    were reported, for each row that a release changed.
     """
 
     series: pd.DataFrame | None = None
@@ -46,6 +48,7 @@ class Clean:
     extras: Tables = field(default_factory=dict)
     notes: dict[str, int] = field(default_factory=dict)
     reported: pd.DataFrame | None = None
+    versions: pd.DataFrame | None = None
 
     def write(self, folder: Path) -> None:
         """Store each table as Parquet. Series are sorted by place, so a job can read only its own."""
@@ -64,6 +67,8 @@ class Clean:
             places = listed.merge(series[["place"]].drop_duplicates(), on="place", how="outer")
         if self.reported is not None:
             tables["reported"] = _typed_and_sorted(self.reported, list(self.variables))
+        if self.versions is not None:
+            tables["versions"] = self.versions.sort_values(["place", "as_of", "date"])
         tables["places"] = places.assign(listed=places["place"].isin(listed["place"]))
         notes = [(action, rows) for action, rows in self.notes.items() if rows]
         tables["notes"] = pd.DataFrame(notes, columns=["action", "rows"])

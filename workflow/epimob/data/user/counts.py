@@ -7,6 +7,7 @@ import pandas as pd
 
 from epimob.data.tables import FELL_NOTE, Clean
 from epimob.data.user.layouts import Layout
+from epimob.data.user.releases import changed_rows
 from epimob.errors import InputError, listing
 from epimob.methods.common.calendar import DAYS_A_WEEK, FREQUENCIES, PERIODS, Step
 from epimob.methods.common.reporting import mend_counts, zeros_may_be_absent
@@ -21,6 +22,8 @@ def on_calendar(rows: Clean, kinds: dict[str, str], spec: SeriesFile, layout: La
     step = next(iter(rows.variables.values())).step
     notes = dict(rows.notes)
     reported = _full_calendar(rows.series, kinds, step, spec, notes)
+    if rows.versions is not None:
+        rows = replace(rows, versions=_versions(rows.versions, kinds, step, spec, layout))
     counts = [name for name, variable in rows.variables.items() if variable.kind == "count"]
     if not counts:
         return replace(rows, series=_long(reported), notes=notes)
@@ -60,6 +63,23 @@ def _full_calendar(
     if spec.absent is None:
         _refuse_unclear_absence({name: panels[name] for name in kinds if kinds[name] == "new"}, has_row, spec)
     return panels
+
+
+def _versions(rows: pd.DataFrame, kinds: dict[str, str], step: Step, spec: SeriesFile, layout: Layout) -> pd.DataFrame:
+    """Every release, read by the same settings as the latest, and not mended."""
+    days = pd.date_range(rows["date"].min(), rows["date"].max(), freq=FREQUENCIES[step], name="date")
+    first_listed = rows.groupby(["date", "place"])["as_of"].min().unstack().reindex(days)
+
+    def as_reported(name: str, as_of: pd.Timestamp, version: pd.DataFrame) -> pd.DataFrame:
+        version = version.iloc[: max(len(version) - spec.incomplete, 0)]
+        if kinds[name] == "cumulative":
+            return _rises(version, layout.totals_start_at_zero)
+        if spec.absent == "zero" and kinds[name] in ("new", "rate"):
+            has_row = first_listed.reindex_like(version) <= as_of
+            return version.where(has_row | ~has_row.any(), 0)
+        return version
+
+    return changed_rows(rows, list(kinds), days, as_reported)
 
 
 def _refuse_unclear_absence(counts: Panels, has_row: pd.DataFrame, spec: SeriesFile) -> None:

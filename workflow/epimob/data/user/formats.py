@@ -50,7 +50,7 @@ def _likeliest_header(rows: Iterable[Sequence[Any]], names: set[str]) -> tuple[i
 
 
 def parquet(spec: File) -> Grid:
-    cells = pd.read_parquet(spec.file)
+    cells = pd.read_parquet(spec.file, to_pandas_kwargs={"date_as_object": False})
     cells = cells.reset_index(drop=cells.index.names == [None])
     header = list(cells.columns)
     cells = cells.set_axis(range(len(header)), axis=1).set_axis(range(1, len(cells) + 1))

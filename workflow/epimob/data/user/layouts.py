@@ -151,14 +151,11 @@ def new_york_times(spec: SeriesFile) -> Arranged:
 
 
 def hubverse(spec: SeriesFile) -> Arranged:
-    """Target data, in its latest version. Several targets of one location must be narrowed with `where`."""
+    """Target data. Several targets of one location must be narrowed with `where`."""
     sheet = read_sheet(spec, ["location", "date", "target_end_date", "target", "observation", "value"])
     date = "target_end_date" if sheet.has("target_end_date") else "date"
     cells = sheet.cells.assign(place=sheet["location"], date=sheet[date])
     cells["observation"] = sheet["observation" if sheet.has("observation") else "value"]
-    if sheet.has("as_of"):
-        unit = [sheet.text(header) for header in ("location", date, "target") if sheet.has(header)]
-        cells = cells[sheet.text("as_of") == sheet.text("as_of").groupby(unit).transform("max")]
     return replace(sheet, cells=cells), _known(spec, {"observation": Column(kind="rate")}, weeks_dated_by="end")
 
 

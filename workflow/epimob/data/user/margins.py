@@ -24,8 +24,14 @@ def _any_other_cell(sheet: Sheet, labels: Collection[str], pattern: str) -> pd.S
     for header, column in sheet.cells.items():
         if header not in map(plain_name, labels):
             rest = ~found
-            found[rest] = as_text(column[rest]).str.fullmatch(pattern).to_numpy()
+            found[rest] = _matches(column[rest], pattern)
     return pd.Series(found, sheet.cells.index)
+
+
+def _matches(column: pd.Series, pattern: str) -> pd.Series:
+    if column.dtype.kind == "O":
+        return as_text(column).str.fullmatch(pattern)
+    return each_distinct(column, lambda cells: as_text(cells).str.fullmatch(pattern))
 
 
 def _opens_as_a_note(sheet: Sheet) -> pd.Series:

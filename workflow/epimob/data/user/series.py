@@ -14,10 +14,12 @@ from epimob.data.user.labels import labels
 from epimob.data.user.layouts import LAYOUTS, Layout
 from epimob.data.user.margins import DROPPED_NOTE, is_total, notes_among_series
 from epimob.data.user.numbers import decimal_mark, evidence_of_marks, holds_numbers, numbers
+from epimob.data.user.releases import release_days
 from epimob.data.user.sheet import Sheet
 from epimob.data.user.totals import with_totals_marked
 from epimob.errors import InputError
 from epimob.methods.common.calendar import DAYS_A_WEEK, PERIODS, Dating, Step, read_dates
+from epimob.methods.forecasting.versions import latest
 from epimob.settings.base import plain_name
 from epimob.settings.inputs import Column, SeriesFile
 
@@ -53,6 +55,11 @@ def _rows(spec: SeriesFile, layout: Layout) -> tuple[Clean, dict[str, str], Seri
     table, step = _places_and_dates(sheet, spec, written, notes)
     columns = _columns(sheet, spec)
     table = pd.DataFrame({**table, **_values(sheet, spec, columns, notes)}, copy=False)
+    _refuse_negatives(sheet, table, columns)
+    versions = None
+    if "as_of" in table:
+        versions = table
+        table = latest(versions, list(columns))
     kinds = {name: _kind(sheet, table, name, column) for name, column in columns.items()}
     days_after = _days_after(table["date"].min(), spec) if step == "week" else 0
     variables = {
@@ -65,7 +72,7 @@ def _rows(spec: SeriesFile, layout: Layout) -> tuple[Clean, dict[str, str], Seri
         )
         for name, column in columns.items()
     }
-    return Clean(table, variables, notes=notes), kinds, spec
+    return Clean(table, variables, notes=notes, versions=versions), kinds, spec
 
 
 def _label_headers(sheet: Sheet, spec: SeriesFile) -> list[str]:
@@ -112,7 +119,7 @@ def _data_rows(sheet: Sheet, spec: SeriesFile, layout: Layout, notes: dict[str, 
 def _places_and_dates(
     sheet: Sheet, spec: SeriesFile, written: Dates, notes: dict[str, int]
 ) -> tuple[pd.DataFrame, Step]:
-    """Each row's place and date, and the dates' step. A month or quarter is dated by its first day."""
+    """Each row's place, date and any `as_of`, and the dates' step. A month or quarter is dated by its first day."""
     names = _place_names(sheet, spec)
     sheet.refuse(names, names == "", "names no place. Fill in the place on every row.")
     places = labels(names, spec.place_width)
@@ -131,17 +138,20 @@ def _places_and_dates(
     table = pd.DataFrame({"place": places, "date": written.days if written.weeks_dated_by else dating.dates})
     hint = "use `where` to choose among them" if _has_places(sheet, spec) else "name the place column with `place`"
     problem = f"is the second row for its place and date. Remove one, or {hint}."
+    if (as_of := release_days(sheet, spec)) is not None:
+        table["as_of"] = as_of.to_numpy()
+        problem = f"is the second row for its place, date and `as_of`. Remove one, or {hint}."
     sheet.refuse(when, _are_repeats(table), problem)
     return table, step
 
 
 def _are_repeats(table: pd.DataFrame) -> np.ndarray:
     """`table.duplicated()`, by sorting: its hash table would be the peak of a large file's memory."""
-    places = pd.factorize(table["place"])[0]
-    days = table["date"].to_numpy()
-    order = np.lexsort([days, places])
+    keys = [table[name].to_numpy().view(int) for name in table.columns.drop("place")]
+    keys.append(pd.factorize(table["place"])[0])
+    order = np.lexsort(keys)
     repeats = np.zeros(len(table), dtype=bool)
-    repeats[order[1:]] = (np.diff(places[order]) == 0) & (np.diff(days[order].view(int)) == 0)
+    repeats[order[1:]] = np.logical_and.reduce([np.diff(key[order]) == 0 for key in keys])
     return repeats
 
 
@@ -156,12 +166,12 @@ def _dating(days: pd.Series, places: pd.Series, spec: SeriesFile) -> Dating:
 
 def _columns(sheet: Sheet, spec: SeriesFile) -> dict[str, Column]:
     """The variables that the config lists, or else every column of numbers."""
-    taken = {plain_name(header) for header in _label_headers(sheet, spec)}
+    taken = {"as_of", *map(plain_name, _label_headers(sheet, spec))}
     others = [name for name in sheet.cells if name not in taken]
     columns = spec.variables or {name: Column() for name in others if holds_numbers(sheet, name, spec)}
     if not columns:
         raise InputError(f"{spec.file} has no column of numbers. List its variables under `variables`.")
-    if clash := {"place", "date"} & set(columns):
+    if clash := {"place", "date", "as_of"} & set(columns):
         raise InputError(
             f"{spec.file}: a variable cannot be called {clash.pop()!r}. Give it another name under `variables`."
         )
@@ -179,13 +189,18 @@ def _values(sheet: Sheet, spec: SeriesFile, columns: dict[str, Column], notes: d
     return {name: values[header] for name, header in headers.items()}
 
 
+def _refuse_negatives(sheet: Sheet, table: pd.DataFrame, columns: dict[str, Column]) -> None:
+    for name, column in columns.items():
+        if column.kind in ("cumulative", "rate"):
+            problem = f"is negative, which a {column.kind} value cannot be. Correct it."
+            sheet.refuse(sheet[column.column or name], table[name] < 0, problem)
+
+
 def _kind(sheet: Sheet, table: pd.DataFrame, name: str, column: Column) -> str:
     header = column.column or name
     values = table[name].dropna()
     if values.empty and column.kind is None:
         raise InputError(f"{sheet.file}, column {header!r}: it has no values. Remove it from `variables`.")
-    if column.kind in ("cumulative", "rate"):
-        sheet.refuse(sheet[header], table[name] < 0, f"is negative, which a {column.kind} value cannot be. Correct it.")
     if column.kind:
         return column.kind
     moves = table[["place", "date", name]].dropna().sort_values("date").groupby("place")[name].diff().dropna()
