@@ -1,186 +1,175 @@
-"""The default forecast: a robust damped-trend regression, corrected by boosted trees.
+"""The default forecast: quantile networks that practise on other waves, and then learn from the user's own.
 
-    log y[t + h] = level[t] + weekday pattern + Σₖ βₖ(h) featureₖ[t] + trees(features, h) + σ ε
+    log(y[t + h] + c) = level[t] + weekday's share + q(h, inputs[t])
 
-Both parts learn from every past origin of every place, and predict each step directly. βₖ(h) is a
-mix of three curves that level off, so growth is damped. σ is a regression of past absolute errors
-on the step and the place's noise and size, and ε has the quantiles of past scaled errors. With little
-history, each part shrinks to a plain prior: a damped share of last week's growth, and a Student's t.
+The inputs are the last weeks' growth in the place and in all places, the stage of the wave, the noise, the season
+and any signals. Each network first learns from simulated waves and analogues. It then goes on with a mix in which the
+user's own past counts for more the longer it is. The networks' quantiles are averaged.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
-from scipy.special import stdtrit
+import pandas as pd
 
+from epimob.methods.common.totals import total_among
 from epimob.methods.forecasting.history import LEVELS, History
-from epimob.methods.forecasting.trend_design import (
-    GROWTH_SPREAD,
-    PRIOR_SPREAD,
-    Cases,
-    Design,
-    design,
-    future_cases,
-    past_cases,
-)
-from epimob.methods.forecasting.trend_features import CUSHION, Features, features
+from epimob.methods.forecasting.joint import Dependence, Predictive, standardised
+from epimob.methods.forecasting.network import MEDIAN, Examples, Network
+from epimob.methods.forecasting.own_series import OwnSeries
+from epimob.methods.forecasting.panel import Panel
+from epimob.methods.forecasting.practice import ANALOGUE_WEEKS, SIMULATED_WEEKS, resampled_analogues, simulated_waves
 
-# Learning from the past
-FEWEST_EXAMPLES = 20  # with fewer, the prior stands alone
-HALF_LIFE_WEEKS = 17  # of an example's weight
-SEASONAL_HALF_LIFE_WEEKS = 104  # a seasonal series needs its past seasons
-
-# The regression. An example's rough error is BASE_ERROR + days ahead / DAYS_PER_UNIT_ERROR + its weekday's noise.
-BASE_ERROR = 0.15
-DAYS_PER_UNIT_ERROR = 56
-RIDGE = 210  # divided by the rows in a week, and by the square of the weeks of history
-REWEIGHTINGS = 8
-SMALLEST_RESIDUAL = 0.05  # below this, absolute loss turns quadratic, so that no weight is infinite
-
-# The trees. They overfit a few short series, unless these have seasons to learn. Weeks are counted over all places.
-FEWEST_WEEKS_FOR_TREES = 600
-FEWEST_SEASONAL_WEEKS = 150
-TREE_ROUNDS = 100
-TREE_SHRINKAGE = 0.9
-TREE_FIT_THAT_HOLDS = 0.5  # about half of the trees' fit holds up on new dates
-MOST_BINS = 32
-TREES = {
-    "objective": "reg:pseudohubererror",
-    "huber_slope": 0.2,
-    "base_score": 0,
-    "max_delta_step": 0.5,
-    "max_depth": 6,
-    "min_child_weight": 70,
-    "eta": 0.1,
-    "subsample": 0.7,
-    "colsample_bynode": 0.5,
-    "max_bin": MOST_BINS,
-    "nthread": 1,
-}
-
-# The quantiles
-PRIOR_FREEDOM = 5  # of the Student's t
-SPREAD_RIDGE = 1e-3
-SMALLEST_SPREAD_WEIGHT = 1e-3  # keeps σ positive
-WIDENING = 1.1  # errors on new dates exceed those on the dates that were fitted
-HORIZONS_FOR_HALF_TRUST = 3  # after so many horizons of one place's history, its errors count as much as the prior
-PEAK_WEEKS = 4
+# These set the cost. More of any is as good or better.
+NETWORKS = 4
+WIDTH = 48
+BATCH = 256
+PRACTICE_EXAMPLES = 40_000
+PRACTICE_UPDATES = 800
+PRACTICE_RATE = 0.01
+MOST_PRACTICE_PLACES = 20
+FEWEST_WEEKS_AHEAD = 4  # a shorter forecast is the start of this one, so that the two agree
+FEWEST_ANALOGUE_WEEKS = 20
+WEEKS_OF_ERRORS = 52
+LARGEST_HEIGHT = 2
 
 
 @dataclass(frozen=True)
-class _Examples:
-    """Past cases to learn from. `y` is what the start and the prior left unexplained."""
+class Constants:
+    """What was tuned. benchmarks/forecast_constants.py finds these again."""
 
-    design: Design
-    y: np.ndarray
-    recency: np.ndarray
-    place_weeks: int
+    analogue_share: float = 0.75  # of the practice examples, if there are analogues
+    own_share: float = 0.7  # of the later examples, once the history is long
+    weeks_for_half_share: float = 8
+    half_life_weeks: float = 52  # of an own example's weight
+    emphasis_on_peaks: float = 0.3  # an example's weight is its relative level to this power
+    own_updates: int = 200
+    own_rate: float = 0.004
+    widening: float = 1.1  # errors on new dates exceed those on the dates that were fitted
+
+
+TUNED = Constants()
+
+
+@dataclass(frozen=True)
+class _Analogues:
+    """A frame that can key a cache."""
+
+    weeks: tuple[pd.Timestamp, ...]
+    values: bytes
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(np.frombuffer(self.values).reshape(len(self.weeks), -1), pd.DatetimeIndex(self.weeks))
 
 
 def default_quantiles(history: History, steps: int, levels: Sequence[float] = LEVELS, seed: int = 0) -> np.ndarray:
     """The default model's forecast, as steps × places × levels."""
-    dates, places = history.values.shape
-    known = features(history)
-    future = future_cases(history, steps)
-    new = design(known, future, history.week)
-
-    # On the log scale, `centre` is each case's median, and `width` each level's distance from it.
-    t_quantiles = stdtrit(PRIOR_FREEDOM, np.asarray(levels))
-    centre = new.start + new.prior
-    width = np.outer(new.spread @ PRIOR_SPREAD * (1 + history.week / dates), t_quantiles)
-
-    past = past_cases(history, steps, seed)
-    if len(past.origin) >= FEWEST_EXAMPLES:
-        examples = _examples(history, known, past)
-        change, residuals = _learn_centre(examples, new, history.week, known.seasonal, seed)
-        centre = centre + change
-        # Long steps are seen only in a long history, so trust grows with the horizons that have passed.
-        span = np.ptp(past.origin) + 1
-        trust = 1 / (1 + HORIZONS_FOR_HALF_TRUST * steps / span / np.sqrt(places))
-        width = trust * _learn_width(examples, residuals, new, levels) + (1 - trust) * width
-
-    # Zeros make log errors large, but only growth can carry a series far above its recent peak.
-    peak = np.log(history.values[-PEAK_WEEKS * history.week :].max(axis=0) + known.offset)
-    up_to_peak = np.maximum(peak[future.place] - centre, 0)
-    headroom = np.outer(new.spread @ GROWTH_SPREAD, t_quantiles.clip(0))
-    width = np.minimum(width, up_to_peak[:, None] + headroom)
-    return _from_logs(centre[:, None] + width, known, future).reshape(steps, places, len(levels))
+    return predictive(history, steps).quantiles(levels)[1:]
 
 
-def _cushion(known: Features, cases: Cases) -> np.ndarray:
-    """A share of the mean of the week up to each origin."""
-    return CUSHION * (np.exp(known.level[cases.origin, cases.place]) - known.offset[cases.place])
+def predictive(history: History, steps: int, constants: Constants = TUNED) -> Predictive:
+    """The joint forecast of the origin's revised value and the next steps. It has no seed, and is the same each time."""
+    total = total_among(history.observed)
+    position = None if total is None else history.observed.columns.get_loc(total)
+    if total is not None:
+        history = history.without(total)
+    week = history.week
+    trained_steps = max(steps, FEWEST_WEEKS_AHEAD * week)
+    analogues = _analogues(history)
+    own = OwnSeries.of(history, has_analogues=analogues is not None)
+    inputs = np.concatenate([own.panel.inputs(), own.further_inputs], axis=-1)
+    outcomes = own.panel.outcomes(trained_steps)
+    outcomes[~own.first_reported, ..., 0] = np.nan
+    networks = _trained(own, inputs, outcomes, analogues, constants)
+
+    latest_weeks = np.arange(len(inputs))[::-week][:WEEKS_OF_ERRORS]
+    fitted = _mean_prediction(networks, inputs[latest_weeks, 0])[..., : steps + 1, :]
+    errors = standardised(outcomes[latest_weeks, 0, :, : steps + 1], fitted)
+    changes = _widened(fitted[0], own, constants.widening)
+    knots = changes + own.panel.starts(steps)[-1, 0, ..., None] + np.log(own.unit)[:, None, None]
+    cushion = own.panel.cushion[-1, 0] * own.unit
+    return Predictive(knots.swapaxes(0, 1), cushion, _bound(history), Dependence.of(errors), position)
 
 
-def _to_logs(values: np.ndarray, known: Features, cases: Cases) -> np.ndarray:
-    """One value a case, on the scale of the level."""
-    return np.log((values + _cushion(known, cases)) / (1 + CUSHION) + known.offset[cases.place])
-
-
-def _from_logs(logs: np.ndarray, known: Features, cases: Cases) -> np.ndarray:
-    """The inverse of `_to_logs`, for cases × levels."""
-    return (1 + CUSHION) * (np.exp(logs) - known.offset[cases.place, None]) - _cushion(known, cases)[:, None]
-
-
-def _examples(history: History, known: Features, past: Cases) -> _Examples:
-    dates, places = history.values.shape
-    columns = design(known, past, history.week)
-    outcome = _to_logs(history.values[past.target, past.place], known, past)
-    age_weeks = (dates - 1 - past.target) / history.week
-    half_life = SEASONAL_HALF_LIFE_WEEKS if known.seasonal else HALF_LIFE_WEEKS
-    place_week = past.origin // history.week * places + past.place
-    return _Examples(
-        design=columns,
-        y=outcome - columns.start - columns.prior,
-        recency=0.5 ** (age_weeks / half_life),
-        place_weeks=len(np.unique(place_week)),
+def _trained(
+    own: OwnSeries, inputs: np.ndarray, outcomes: np.ndarray, analogues: _Analogues | None, constants: Constants
+) -> list[Network]:
+    dates, _, places, steps = outcomes.shape
+    week = own.panel.week
+    practice, networks = _practised(
+        min(places, MOST_PRACTICE_PLACES),
+        week,
+        steps - 1,
+        analogues,
+        constants.analogue_share,
+        constants.emphasis_on_peaks,
     )
+    networks = [network.with_further_inputs(own.further_inputs.shape[-1]) for network in networks]
+    age_weeks = np.arange(dates)[::-1, None, None] / week
+    weights = _emphasis(own.panel, constants.emphasis_on_peaks) * 0.5 ** (age_weeks / constants.half_life_weeks)
+    examples = own.panel.examples(inputs, outcomes, weights)
+    # Places share their waves, so that many are worth far less than as many weeks.
+    weeks = len(examples) / week / places * np.sqrt(min(places / MOST_PRACTICE_PLACES, 1))
+    share = constants.own_share * weeks / (weeks + constants.weeks_for_half_share)
+    batch = [(examples, round(BATCH * share)), *((rows, round(count * (1 - share))) for rows, count in practice)]
+    rng = np.random.default_rng(0)
+    return [network.trained(batch, constants.own_updates, constants.own_rate, rng) for network in networks]
 
 
-def _learn_centre(
-    examples: _Examples, new: Design, week: int, seasonal: bool, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """What the regression and the trees add to the prior, and the past errors that are left."""
-    past = examples.design
-    precision = 1 / (BASE_ERROR + past.trees["days"] / DAYS_PER_UNIT_ERROR + past.trees["weekday noise"])
-    ridge = RIDGE / (week * examples.place_weeks**2)
-    beta = _median_regression(past.linear, examples.y, examples.recency * precision, ridge)
-    change = new.linear @ beta
-    residuals = examples.y - past.linear @ beta
-    if examples.place_weeks < (FEWEST_SEASONAL_WEEKS if seasonal else FEWEST_WEEKS_FOR_TREES):
-        return change, residuals
-    fitted, correction = _boosted(past, residuals, new, seed)
-    return change + correction, residuals - TREE_FIT_THAT_HOLDS * fitted
+@lru_cache(maxsize=2)
+def _practised(
+    places: int, week: int, steps: int, analogues: _Analogues | None, analogue_share: float, emphasis: float
+) -> tuple[list[tuple[Examples, int]], list[Network]]:
+    """The practice examples with their rows in a batch, and networks trained on them. Origins share these."""
+    rng = np.random.default_rng(0)
+    groups = PRACTICE_EXAMPLES // (SIMULATED_WEEKS * week * places)
+    panels = [(simulated_waves(groups, places, week, steps, rng), 1.0 if analogues is None else 1 - analogue_share)]
+    if analogues is not None:
+        groups = 2 * PRACTICE_EXAMPLES // (min(ANALOGUE_WEEKS, len(analogues.weeks)) * places * week)
+        panels.append((resampled_analogues(analogues.frame(), groups, places, week, rng), analogue_share))
+    batch = [
+        (panel.examples(panel.inputs(), panel.outcomes(steps), _emphasis(panel, emphasis)), round(BATCH * share))
+        for panel, share in panels
+    ]
+    columns = batch[0][0].inputs.shape[1]
+    untrained = [Network.untrained(columns, WIDTH, steps + 1, rng) for _ in range(NETWORKS)]
+    return batch, [network.trained(batch, PRACTICE_UPDATES, PRACTICE_RATE, rng) for network in untrained]
 
 
-def _learn_width(examples: _Examples, residuals: np.ndarray, new: Design, levels: Sequence[float]) -> np.ndarray:
-    """Each level's distance from the median: a fitted σ times the quantiles of past errors over their σ."""
-    spread = examples.design.spread
-    weights = _median_regression(spread, np.abs(residuals), examples.recency, SPREAD_RIDGE)
-    weights = np.maximum(weights, SMALLEST_SPREAD_WEIGHT)
-    scaled_errors = residuals / (spread @ weights)
-    quantiles = np.quantile(scaled_errors, [0.5, *levels], weights=examples.recency, method="inverted_cdf")
-    from_median = quantiles[1:] - quantiles[0]
-    return WIDENING * np.outer(new.spread @ weights, from_median)
+def _emphasis(panel: Panel, power: float) -> np.ndarray:
+    return np.exp(power * panel.height.clip(-LARGEST_HEIGHT, LARGEST_HEIGHT))
 
 
-def _median_regression(x: np.ndarray, y: np.ndarray, weights: np.ndarray, ridge: float) -> np.ndarray:
-    """Least absolute deviations with a ridge, by reweighted least squares."""
-    beta = np.zeros(x.shape[1])
-    for _ in range(REWEIGHTINGS):
-        share = weights / np.maximum(np.abs(y - x @ beta), SMALLEST_RESIDUAL)
-        weighted = x.T * (share / share.sum())
-        beta = np.linalg.solve(weighted @ x + ridge * np.eye(len(beta)), weighted @ y)
-    return beta
+def _analogues(history: History) -> _Analogues | None:
+    """The given analogues, by week."""
+    if history.analogues is None:
+        return None
+    weekly = history.analogues.resample("W-SAT").mean()
+    weekly = weekly.loc[:, (weekly > 0).sum() >= FEWEST_ANALOGUE_WEEKS]
+    if weekly.empty:
+        return None
+    weekly = weekly.loc[weekly.first_valid_index() : weekly.last_valid_index()]
+    return _Analogues(tuple(weekly.index), weekly.to_numpy(float).tobytes())
 
 
-def _boosted(past: Design, y: np.ndarray, new: Design, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The trees' fit to the past, and their prediction."""
-    import xgboost  # slow to load, and short histories do without it
+def _mean_prediction(networks: list[Network], inputs: np.ndarray) -> np.ndarray:
+    rows = inputs.reshape(-1, inputs.shape[-1])
+    knots = np.mean([network.predict(rows) for network in networks], axis=0, dtype=float)
+    return knots.reshape(*inputs.shape[:-1], *knots.shape[1:])
 
-    past_x = np.column_stack(list(past.trees.values()))
-    new_x = np.column_stack(list(new.trees.values()))
-    rows = xgboost.QuantileDMatrix(past_x, y, max_bin=MOST_BINS, nthread=1)
-    model = xgboost.train(TREES | {"seed": seed % 2**31}, rows, TREE_ROUNDS)
-    return TREE_SHRINKAGE * model.inplace_predict(past_x), TREE_SHRINKAGE * model.inplace_predict(new_x)
+
+def _widened(knots: np.ndarray, own: OwnSeries, widening: float) -> np.ndarray:
+    """A place whose last values are missing is in effect forecast from further back."""
+    weeks_ahead = 1 + np.arange(knots.shape[1]) / own.panel.week
+    silence = np.sqrt(1 + own.silent[:, None] / own.panel.week / weeks_ahead * 2)
+    median = knots[..., [MEDIAN]]
+    return median + widening * silence[..., None] * (knots - median)
+
+
+def _bound(history: History) -> np.ndarray:
+    """The population, unless the values have passed it, and so are no count of people."""
+    if history.population is None:
+        return np.full(history.observed.shape[1], np.inf)
+    return history.population.where(history.observed.max() <= history.population, np.inf).to_numpy(float)

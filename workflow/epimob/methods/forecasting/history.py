@@ -1,7 +1,7 @@
 """What a forecasting model may know: the values up to the origin, and nothing after it."""
 
 from calendar import SATURDAY
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,12 +21,16 @@ class History:
     """Dates × places on a full calendar, ending at the origin. Every forecasting model takes one.
 
     A model returns an array of steps × places × levels, NaN for a place that it cannot forecast.
-    `mobility` starts on the same date as `observed`.
+    `mobility` and `signals` have the dates of `observed`. `analogues` is dates × series of other systems or years,
+    and `versions` holds the earlier versions of `observed`, the oldest first.
     """
 
     observed: pd.DataFrame
     mobility: dict[str, pd.DataFrame]
     population: pd.Series | None = None
+    signals: dict[str, pd.DataFrame] = field(default_factory=dict)
+    analogues: pd.DataFrame | None = None
+    versions: tuple[pd.DataFrame, ...] = ()
 
     @classmethod
     def until(
@@ -35,13 +39,32 @@ class History:
         values: pd.DataFrame,
         mobility: dict[str, pd.DataFrame] | None = None,
         population: pd.Series | None = None,
+        *,
+        signals: dict[str, pd.DataFrame] | None = None,
+        analogues: pd.DataFrame | None = None,
+        versions: tuple[pd.DataFrame, ...] = (),
     ) -> "History":
         """Cut everything at the origin. Places that `lacking` names must be left out first."""
         observed = values.loc[:origin]
         if (observed < 0).any(axis=None):
             raise InputError("A series to forecast cannot be negative. Set corrections to zero or to missing.")
-        known = {name: table.reindex_like(observed) for name, table in (mobility or {}).items()}
-        return cls(observed, known, None if population is None else population[observed.columns])
+        return cls(
+            observed=observed,
+            mobility={name: table.reindex_like(observed) for name, table in (mobility or {}).items()},
+            population=None if population is None else population[observed.columns],
+            signals={name: table.reindex_like(observed) for name, table in (signals or {}).items()},
+            analogues=None if analogues is None else analogues.loc[:origin],
+            versions=tuple(versions),
+        )
+
+    def without(self, place: str) -> "History":
+        return replace(
+            self,
+            observed=self.observed.drop(columns=place),
+            mobility={name: table.drop(columns=place) for name, table in self.mobility.items()},
+            population=None if self.population is None else self.population.drop(place),
+            signals={name: table.drop(columns=place) for name, table in self.signals.items()},
+        )
 
     @cached_property
     def week(self) -> int:

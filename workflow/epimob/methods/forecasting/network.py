@@ -1,0 +1,141 @@
+"""A small neural network that predicts several quantiles of several steps, trained on the pinball loss.
+
+    q(x) = W₃ relu(W₂ relu(W₁ x + b₁) + b₂) + b₃ + S x
+
+S is a linear shortcut that moves all the quantiles of a step together. Training is Adam with decoupled weight decay,
+at a rate that falls to zero. No library of ours fits many quantiles in one pass, which is what makes this quick.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import ndtri
+
+KNOTS = np.array([0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99], np.float32)
+MEDIAN = 3
+STARTING_SPREAD = 0.2
+MOMENTUM = 0.9  # Adam's usual settings
+SQUARES_REMEMBERED = 100
+WARM_UP_UPDATES = 20
+WEIGHT_DECAY = 0.1
+TINY = 1e-6
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Rows of inputs, and of outcomes at each step, which may be NaN. Rows are drawn in proportion to `weights`."""
+
+    inputs: np.ndarray
+    outcomes: np.ndarray
+    weights: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def draw(self, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+        ends = np.cumsum(self.weights, dtype=float)
+        return np.searchsorted(ends, rng.random(shape) * ends[-1])
+
+
+@dataclass(frozen=True)
+class Network:
+    """All parameters are views of one vector, so that an update is a few operations on it."""
+
+    parameters: np.ndarray
+    shapes: tuple[tuple[int, ...], ...]
+
+    @classmethod
+    def untrained(cls, inputs: int, width: int, steps: int, rng: np.random.Generator) -> "Network":
+        """It predicts no change, with one spread at every step."""
+        parts = [
+            rng.normal(0, inputs**-0.5, (inputs, width)),
+            np.zeros(width),
+            rng.normal(0, width**-0.5, (width, width)),
+            np.zeros(width),
+            np.zeros((width, steps * len(KNOTS))),
+            np.tile(STARTING_SPREAD * ndtri(KNOTS), steps),
+            np.zeros((inputs, steps)),
+        ]
+        vector = np.concatenate([part.ravel() for part in parts]).astype(np.float32)
+        return cls(vector, tuple(part.shape for part in parts))
+
+    def with_further_inputs(self, count: int) -> "Network":
+        """The same predictions, from inputs that have `count` more columns."""
+        first, *middle, shortcut = self._parts(self.parameters)
+        padding = ((0, count), (0, 0))
+        parts = [np.pad(first, padding), *middle, np.pad(shortcut, padding)]
+        return Network(np.concatenate([part.ravel() for part in parts]), tuple(part.shape for part in parts))
+
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
+        """Rows × steps × knots."""
+        return np.sort(_forward(self._parts(self.parameters), inputs)[-1], axis=-1)
+
+    def trained(
+        self, batch: Sequence[tuple[Examples, int]], updates: int, rate: float, rng: np.random.Generator
+    ) -> "Network":
+        """Each update draws so many rows from each set of examples. A set may lack the last columns of the inputs."""
+        parameters = self.parameters.copy()
+        gradient = np.zeros_like(parameters)
+        momentum = np.zeros_like(parameters)
+        squares = np.zeros_like(parameters)
+        parts = self._parts(parameters)
+        slopes = self._parts(gradient)
+        decay = np.concatenate([np.full(part.size, WEIGHT_DECAY * (part.ndim > 1), np.float32) for part in parts])
+        for update, (inputs, outcomes) in enumerate(_batches(batch, self.shapes[0][0], updates, rng)):
+            _backward(parts, inputs, outcomes, slopes)
+            momentum += (1 - MOMENTUM) * (gradient - momentum)
+            squares += (gradient**2 - squares) / min(update + 1, SQUARES_REMEMBERED)
+            step = rate * (1 - update / updates) * min((update + 1) / WARM_UP_UPDATES, 1)
+            parameters -= step * (momentum / (np.sqrt(squares) + TINY) + decay * parameters)
+        return Network(parameters, self.shapes)
+
+    def _parts(self, vector: np.ndarray) -> list[np.ndarray]:
+        ends = np.cumsum([0, *map(np.prod, self.shapes)])
+        return [
+            vector[start:end].reshape(shape) for (start, end), shape in zip(pairwise(ends), self.shapes, strict=True)
+        ]
+
+
+def _batches(
+    batch: Sequence[tuple[Examples, int]], columns: int, updates: int, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    drawn = [(examples, examples.draw((updates, count), rng)) for examples, count in batch if count and len(examples)]
+    ends = np.cumsum([0, *(rows.shape[1] for _, rows in drawn)])
+    inputs = np.zeros((ends[-1], columns), np.float32)
+    outcomes = np.zeros((ends[-1], drawn[0][0].outcomes.shape[1]), np.float32)
+    for update in range(updates):
+        for (examples, rows), (start, end) in zip(drawn, pairwise(ends), strict=True):
+            inputs[start:end, : examples.inputs.shape[1]] = examples.inputs[rows[update]]
+            outcomes[start:end] = examples.outcomes[rows[update]]
+        yield inputs, outcomes
+
+
+def _forward(parts: list[np.ndarray], inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    w1, b1, w2, b2, w3, b3, shortcut = parts
+    first = np.maximum(inputs @ w1 + b1, 0)
+    second = np.maximum(first @ w2 + b2, 0)
+    quantiles = (second @ w3 + b3).reshape(len(inputs), -1, len(KNOTS))
+    return first, second, quantiles + (inputs @ shortcut)[..., None]
+
+
+def _backward(parts: list[np.ndarray], inputs: np.ndarray, outcomes: np.ndarray, slopes: list[np.ndarray]) -> None:
+    """Write the pinball loss's gradient into `slopes`."""
+    _, _, w2, _, w3, _, _ = parts
+    first, second, quantiles = _forward(parts, inputs)
+    by_quantile = ((quantiles > outcomes[..., None]) - KNOTS) * np.isfinite(outcomes)[..., None]
+    by_output = by_quantile.reshape(len(inputs), -1)
+    by_second = by_output @ w3.T * (second > 0)
+    by_first = by_second @ w2.T * (first > 0)
+    gradients = (
+        inputs.T @ by_first,
+        by_first.sum(axis=0),
+        first.T @ by_second,
+        by_second.sum(axis=0),
+        second.T @ by_output,
+        by_output.sum(axis=0),
+        inputs.T @ (by_quantile @ np.ones_like(KNOTS)),
+    )
+    for slope, gradient in zip(slopes, gradients, strict=True):
+        slope[...] = gradient

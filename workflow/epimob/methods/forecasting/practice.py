@@ -1,0 +1,78 @@
+"""What the default model learns from before it sees the user's series: simulated waves, and any analogues.
+
+The simulation is the model's prior. Its ranges are wide, so that the network learns to tell from a series' own past
+how much of a change is noise, and how long growth lasts.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import lfilter
+
+from epimob.methods.forecasting.panel import YEAR, Panel
+
+SIMULATED_WEEKS = 60
+ANALOGUE_WEEKS = 130
+BURN_IN_WEEKS = 30
+# Each is drawn between these limits, evenly on the log scale.
+COUNTS = (2, 3000)  # in a week, in a group's typical place
+GROWTH = (0.015, 0.25)  # the standard deviation of weekly growth
+NOISE = (0.02, 0.25)
+AMPLITUDES = (0.3, 1.5)  # powers, which give an analogue the milder or sharper waves of other diseases
+# Each is drawn evenly.
+PERSISTENCE = (0.5, 0.95)  # of growth, from one week to the next
+PULL = (0, 0.06)  # of the level toward its mean
+WEEKDAY_SWING = (0, 0.5)
+BACKGROUND = (0.3, 0.9)  # the share of an analogue's off-season level that is put down to other causes
+SMOOTHING_WEEKS = 0.8
+OFF_SEASON = 0.1  # the quantile of a year's values
+
+
+def simulated_waves(groups: int, places: int, week: int, steps: int, rng: np.random.Generator) -> Panel:
+    """Log incidence is a damped oscillation, partly shared by a group's places."""
+    weeks = SIMULATED_WEEKS + steps // week
+    logs = np.stack([_waves(BURN_IN_WEEKS + weeks, places, rng)[BURN_IN_WEEKS:] for _ in range(groups)], axis=1)
+    return _counted(logs, np.ones(logs.shape, bool), rng.uniform(0, YEAR, groups), week, rng)
+
+
+def resampled_analogues(
+    analogues: pd.DataFrame, groups: int, places: int, week: int, rng: np.random.Generator
+) -> Panel:
+    """Random stretches of random weekly analogues, as counts of other sizes and with waves of other heights."""
+    known = analogues.where(analogues > 0)
+    filled = known.interpolate(limit_direction="both")
+    off_season = filled.rolling(round(YEAR / 7), min_periods=1, center=True).quantile(OFF_SEASON)
+    weeks = min(ANALOGUE_WEEKS, len(analogues))
+    rows = np.arange(weeks)[:, None] + rng.integers(len(analogues) - weeks + 1, size=groups)
+    columns = np.stack([np.resize(rng.permutation(analogues.shape[1]), places) for _ in range(groups)])
+    chosen = rows[:, :, None], columns
+    excess = filled.to_numpy()[chosen] - rng.uniform(*BACKGROUND, (groups, 1)) * off_season.to_numpy()[chosen]
+    logs = np.log(np.maximum(excess, OFF_SEASON * off_season.to_numpy()[chosen]))
+    logs = gaussian_filter1d(logs, SMOOTHING_WEEKS, axis=0) * _between(AMPLITUDES, (groups, 1), rng)
+    return _counted(logs, known.notna().to_numpy()[chosen], analogues.index.day_of_year.to_numpy()[rows[0]], week, rng)
+
+
+def _waves(weeks: int, places: int, rng: np.random.Generator) -> np.ndarray:
+    persistence = rng.uniform(*PERSISTENCE)
+    shared = rng.uniform()
+    shocks = np.sqrt(shared) * rng.normal(size=(weeks, 1)) + np.sqrt(1 - shared) * rng.normal(size=(weeks, places))
+    shocks *= _between(GROWTH, (), rng) * np.sqrt(1 - persistence**2)
+    return lfilter([1], [1, rng.uniform(*PULL) - 1 - persistence, persistence], shocks, axis=0)
+
+
+def _counted(logs: np.ndarray, seen: np.ndarray, first_days: np.ndarray, week: int, rng: np.random.Generator) -> Panel:
+    """Noisy counts, with `week` dates a week, from weekly log incidence."""
+    weeks, groups, places = logs.shape
+    if week > 1:
+        weekdays = rng.uniform(*WEEKDAY_SWING, (groups, 1)) * rng.normal(size=(week, groups, places))
+        logs = gaussian_filter1d(logs.repeat(week, axis=0), week / 2, axis=0) + np.tile(weekdays, (weeks, 1, 1))
+    incidence = np.exp(logs)
+    size = _between(COUNTS, (groups, 1), rng) * rng.lognormal(0, 1, (groups, places)) / week
+    noise = _between(NOISE, (groups, 1), rng) * np.sqrt(week) * rng.normal(size=logs.shape)
+    counts = rng.poisson(size * incidence / incidence.mean(axis=0) * np.exp(noise)).astype(np.float32)
+    days = first_days + (np.arange(len(logs))[:, None] + 1 - week) * 7 / week
+    return Panel(counts, seen.repeat(week, axis=0), days % YEAR, week)
+
+
+def _between(limits: tuple[float, float], shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
+    return np.exp(rng.uniform(*np.log(limits), shape))
