@@ -38,7 +38,7 @@ def test_a_function_documents_its_parameters_and_result(name):
     assert_documented(getattr(epimob, name))
 
 
-@pytest.mark.parametrize("name", [*RESULTS, "Support"])
+@pytest.mark.parametrize("name", [*RESULTS, "Support", "Backtest"])
 def test_a_result_documents_its_attributes_and_methods(name):
     result = getattr(epimob, name)
     fields = {field.name for field in dataclasses.fields(result) if not field.name.startswith("_")}

@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import data_from
 
 from epimob import InputError
 from epimob.methods.forecasting.versions import known_for_round, known_on, known_on_reaching
-from helpers import data_from
 
 WEEKS = pd.date_range("2024-01-06", periods=8, freq="7D")
 RELEASES = WEEKS[4:] + pd.Timedelta(days=4)
@@ -74,7 +74,7 @@ def test_a_repeat_within_a_release_and_a_row_without_one_are_refused(tmp_path):
     rows = snapshots()
     with pytest.raises(InputError, match="second row for its place, date and `as_of`"):
         data_from(tmp_path, (pd.concat([rows, rows.tail(1)]), COUNTS))
-    with pytest.raises(InputError, match="column 'as_of'.*names no day"):
+    with pytest.raises(InputError, match=r"column 'as_of'.*names no day"):
         data_from(tmp_path, (rows.assign(as_of=rows["as_of"].mask(rows.index == 3)), COUNTS))
 
 

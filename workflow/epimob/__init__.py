@@ -11,6 +11,7 @@ from epimob.errors import CannotFit, InputError
 
 __version__ = "0.1.0"
 __all__ = [
+    "Backtest",
     "CannotFit",
     "InputError",
     "LagModel",
@@ -22,6 +23,7 @@ __all__ = [
     "ShiftEffect",
     "Support",
     "auto_sarima",
+    "backtest",
     "fit_lag_model",
     "fit_midas",
     "forecast",
@@ -34,6 +36,7 @@ __all__ = [
 
 _HOMES = {
     "auto_sarima": "forecasting.sarima",
+    "backtest": "forecasting.backtest",
     "fit_lag_model": "lag.lag_model",
     "fit_midas": "nowcasting.midas",
     "forecast": "forecasting.forecast",
@@ -43,6 +46,7 @@ _HOMES = {
     "shift_effect": "shift.tmle",
     "shift_effects": "shift.tmle",
     "Shift": "shift.shifts",
+    "Backtest": "forecasting.backtest",
     "LagModel": "lag.lag_model",
     "Midas": "nowcasting.midas",
     "MobilityIndex": "lag.mobility_index",
@@ -53,6 +57,7 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from epimob.methods.forecasting.backtest import Backtest, backtest
     from epimob.methods.forecasting.forecast import forecast
     from epimob.methods.forecasting.sarima import auto_sarima
     from epimob.methods.forecasting.sarima_model import Sarima

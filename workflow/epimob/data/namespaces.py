@@ -11,7 +11,7 @@ from epimob.data.codes import key
 from epimob.data.tables import EVERYWHERE
 from epimob.errors import InputError, listing
 
-Scope = Literal["places", "regions", "everywhere"]
+Scope = Literal["places", "regions", "everywhere", "analogues"]  # analogues are of no place of a study
 REGION_HEADERS = {"region", "regions", "region_code", "region_id", "region_name"}
 
 
@@ -93,6 +93,8 @@ class Namespaces:
     def _scope(self, codes: Codes) -> Scope:
         if codes.keys == {EVERYWHERE}:
             return "everywhere"
+        if codes.declared == "analogues":
+            return "analogues"
         if codes.declared:
             return "regions" if codes.declared == "regions" else "places"
         regions = codes.keys & self.regions

@@ -118,6 +118,9 @@ DATASETS = {
         ("waqi", "openaq", "dayton_temperature", "chile_temperature"),
         "four countries: pm25, temperature",
     ),
+    "ilinet": Dataset(
+        "epimob.data.public.ilinet:states", ("ilinet",), "analogues for a forecast: ili, weekly, 2010 to 2023"
+    ),
     "flu_metrocast": Dataset(
         "epimob.data.public.hubs:flu_metrocast",
         ("flu_metrocast",),

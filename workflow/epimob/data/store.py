@@ -1,8 +1,9 @@
 """A study's view of its clean tables: one list of places, and any variable on any calendar."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 
 import pandas as pd
@@ -79,7 +80,11 @@ class Data:
         return name in set(self.catalogue["variable"])
 
     def holders(self, name: str) -> list[Holder]:
-        """The datasets that have the variable, the latest first."""
+        """The datasets that have the variable, the latest first. Analogues never join a study's series of that name."""
+        found = self._all_holders(name)
+        return [holder for holder in found if self.namespaces.scopes[holder.folder] != "analogues"] or found
+
+    def _all_holders(self, name: str) -> list[Holder]:
         if name in self._holders:
             return self._holders[name]
         rows = self.catalogue[self.catalogue["variable"] == name]
@@ -113,14 +118,14 @@ class Data:
 
     def places_with(self, name: str, totals: bool = False) -> list[str]:
         """The places for which the variable has values of their own. Totals count only on request, or if alone."""
-        by_scope: dict[str, set[str]] = {"places": set(), "regions": set(), "everywhere": set()}
+        by_scope: dict[str, set[str]] = defaultdict(set)
         for holder in self.holders(name):
             series = pd.read_parquet(holder.folder / "series.parquet", columns=["place", name]).dropna()
             codes = self.namespaces.tables[holder.folder].set_index("stored")["place"]
             by_scope[self.namespaces.scopes[holder.folder]] |= set(codes[series["place"].unique()])
         if totals:
             return sorted(set().union(*by_scope.values()))
-        finest = by_scope["places"] or by_scope["regions"] or by_scope["everywhere"]
+        finest = by_scope["places"] or by_scope["regions"] or by_scope["everywhere"] or by_scope["analogues"]
         return sorted(finest - self.totals or finest)
 
     def select(self, asked: Sequence[str] | None, name: str, setting: str) -> list[str]:
@@ -184,6 +189,19 @@ class Data:
                 table = table.loc[:as_of]
             versions[as_of] = through_last_value(table)
         return {as_of: table for as_of, table in versions.items() if len(table)}
+
+    def analogues(self, name: str) -> pd.DataFrame:
+        """Dates × every series of the variable, whatever its places. A week is dated by its last day, if known.
+
+        A dataset of analogues comes before a study's own series of that name.
+        """
+        found = self._all_holders(name)
+        tables = []
+        for holder in [holder for holder in found if self.namespaces.scopes[holder.folder] == "analogues"] or found:
+            codes = list(self.namespaces.codes[holder.folder].table["place"])
+            table = self._stored(holder, codes).dropna(axis=1, how="all")
+            tables.append(table.shift(holder.variable.days_after or 0, freq="D"))
+        return reduce(pd.DataFrame.combine_first, tables).clip(lower=0)
 
     def _snapshots(self, holder: Holder) -> Versions:
         rows = self._read(holder.folder, "versions")

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from epimob.methods.common.calendar import DAYS_A_WEEK, step_days
 from epimob.methods.common.reporting import SET_ASIDE, Mended, mend_counts, unreported
 from epimob.methods.forecasting.history import lacking
+from epimob.methods.forecasting.versions import Versions, through_last_value
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,15 @@ class Known(Mended):
         cells = self.changed[SET_ASIDE]
         places, dates = cells.to_numpy().T.nonzero()
         return pd.DataFrame({"place": cells.columns[places], "date": cells.index[dates]})
+
+    def earlier(self, versions: Versions) -> tuple[pd.DataFrame, ...]:
+        """All but the last of the versions that led to these values. What was mended must not pass for a revision."""
+        is_mended = np.logical_or.reduce([cells.to_numpy() for cells in self.changed.values()])
+        earlier = []
+        for version in list(versions.values())[:-1]:
+            values = np.where(is_mended, np.nan, version.reindex_like(self.values).to_numpy().clip(0))
+            earlier.append(through_last_value(pd.DataFrame(values, self.values.index, self.values.columns)))
+        return tuple(earlier)
 
 
 def known_at(
