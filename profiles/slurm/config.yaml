@@ -18,7 +18,6 @@ groups:
   drivers_city: small
   drivers_validation: small
   forecast_city: small
-  forecast_hub: small
   forecast_origin: small
   forecast_sample: small
   forecast_totals: small

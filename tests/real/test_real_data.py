@@ -1,5 +1,6 @@
 """The readers and estimators on the real data, against the authors' tables and R's values."""
 
+import io
 import json
 import os
 from pathlib import Path
@@ -212,7 +213,7 @@ def test_other_states_and_dates_need_only_a_config(real):
 def test_the_flu_hubs_model_output_satisfies_its_tasks(real, files):
     config = yaml.safe_load((ROOT / "config/flu_metrocast.yaml").read_bytes())["forecast"]
     tables = run_study("forecast", config | {"rounds": config["rounds"][:1]}, real("flu_metrocast"))
-    rows = model_output(tables["submitted"], pd.Timestamp(config["rounds"][0]))
+    rows = pd.read_csv(io.StringIO(model_output(tables, config["rounds"][0])))
     tasks = json.loads(next(path for path in files("flu_metrocast") if path.name == "tasks.json").read_bytes())
     covered = 0
     for task in tasks["rounds"][1]["model_tasks"]:

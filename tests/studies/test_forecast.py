@@ -1,16 +1,11 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import data_from, run_study
 
-from epimob.data.hubverse import read_hub
 from epimob.data.simulated import world
-from epimob.data.store import Data
 from epimob.errors import InputError
 from epimob.settings.inputs import Simulate
-from epimob.studies.forecast.submission import model_output
 
 WORLD = world(Simulate())
 CITIES = WORLD["cities"][["place", "date", "cases", "walking"]]
@@ -68,33 +63,3 @@ def test_every_model_runs_on_weekly_data(tmp_path):
 def test_bad_settings_stop_in_the_plan(tmp_path, table, settings, message):
     with pytest.raises(InputError, match=message):
         run(tmp_path, table, target="cases", **settings)
-
-
-def test_a_hubs_model_output_satisfies_its_tasks(tmp_path):
-    def values(*items):
-        return {"required": None, "optional": list(items)}
-
-    ids = {
-        "origin_date": values("2021-07-03"),
-        "target": values("beds"),
-        "horizon": values(-1, 0, 1),
-        "location": values("01", "02"),
-    }
-    quantile = {
-        "output_type_id": {"required": [0.01, 0.5, 0.99]},
-        "value": {"type": "integer", "minimum": 0, "maximum": 60},
-    }
-    task = {"task_ids": ids, "output_type": {"quantile": quantile}, "target_metadata": [{"time_unit": "week"}]}
-    (tmp_path / "tasks.json").write_text(json.dumps({"rounds": [{"round_id": "origin_date", "model_tasks": [task]}]}))
-    weeks = pd.date_range(end="2021-06-26", periods=40, freq="7D")
-    counts = np.random.default_rng(0).poisson(50, 40)
-    pd.concat(
-        pd.DataFrame({"date": weeks, "location": code, "target": "beds", "observation": counts})
-        for code in ("01", "02", "03")
-    ).to_csv(tmp_path / "t.csv", index=False)
-    read_hub(tmp_path / "tasks.json", tmp_path / "t.csv", []).write(tmp_path / "hub")
-    tables = run_study("forecast", {"target": "observation", "windows": []}, Data([tmp_path / "hub"]))
-    rows = model_output(tables["submitted"], pd.Timestamp("2021-07-03"))
-    assert set(rows) == {*ids, "output_type", "output_type_id", "value"} and len(rows) == 2 * 3 * 3
-    assert set(rows["location"]) == {"01", "02"} and set(rows["output_type_id"]) == {0.01, 0.5, 0.99}
-    assert (rows["value"] % 1 == 0).all() and rows["value"].between(0, 60).all()

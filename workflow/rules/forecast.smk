@@ -19,7 +19,7 @@ use rule fit as forecast_city with:
         runtime=10,
 
 
-# The pooled models from one origin.
+# The pooled models from one origin, and the answers to a hub's round.
 use rule fit as forecast_origin with:
     wildcard_constraints:
         study="forecast",
@@ -44,16 +44,6 @@ use rule fit as forecast_totals with:
     wildcard_constraints:
         study="forecast",
         kind="totals",
-    resources:
-        mem_mb=memory(600),
-        runtime=5,
-
-
-# One round of a hubverse hub.
-use rule fit as forecast_hub with:
-    wildcard_constraints:
-        study="forecast",
-        kind="hub",
     resources:
         mem_mb=memory(600),
         runtime=5,

@@ -102,7 +102,7 @@ if RUN.config.hub:
 
     rule clean_hub:
         input:
-            files=read_by_content(*RUN.config.hub.files),
+            files=read_by_content(*RUN.hub_files),
         output:
             clean=directory(f"{WORK}/clean/hub"),
         log:
@@ -111,12 +111,12 @@ if RUN.config.hub:
             ENVIRONMENT
         threads: 1
         resources:
-            mem_mb=memory(1000),
-            runtime=5,
+            mem_mb=memory(2200),
+            runtime=10,
         params:
             settings=lambda wildcards: RUN.config.hub.model_dump_json(),
-            content=lambda wildcards: RUN.contents(RUN.config.hub.files),
-            code=code("epimob.data.hubverse"),
+            content=lambda wildcards: RUN.contents(RUN.hub_files),
+            code=code("epimob.data.hubs.reader"),
         script:
             "../scripts/clean_hub.py"
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from epimob.data.hubverse import read_hub
+from epimob.data.hubs.reader import read_hub
+from epimob.data.hubs.rivals import read_rival
 from epimob.data.simulated import write_world
 from epimob.data.store import Data
 from epimob.data.tables import Clean
 from epimob.data.user.places import read_places
 from epimob.data.user.series import read_series
-from epimob.errors import listing
+from epimob.errors import InputError, listing
 from epimob.pipeline import guards, steps
 from epimob.pipeline.config_files import read_config
 from epimob.pipeline.datasets import read_dataset
@@ -34,6 +35,18 @@ def check(config_file: Path) -> Iterator[str]:
             jobs = sum(len(plan["jobs"].get(job.kind, ())) for job in study.declared.jobs)
             yield f"{study.name}: ready, with {jobs} model {'job' if jobs == 1 else 'jobs'}"
             yield from (f"  {remark}" for remark in plan["remarks"])
+            yield from _rivals(study.rival_files)
+
+
+def _rivals(files: list[str]) -> Iterator[str]:
+    """A run leaves out another team's file that it cannot read, and goes on."""
+    if files:
+        yield f"  {len(files)} files of the hub's own models are for these rounds"
+    for file in files:
+        try:
+            read_rival(Path(file))
+        except InputError as error:
+            yield f"  left out: {error}"
 
 
 def _datasets(run: Run, simulated: Path) -> Iterator[tuple[str, str, Clean]]:
@@ -48,8 +61,7 @@ def _datasets(run: Run, simulated: Path) -> Iterator[tuple[str, str, Clean]]:
     if config.places:
         yield "places", config.places.file, read_places(config.places.but(file=located(config.places.file)))
     if config.hub:
-        tasks, target_data, *rivals = map(Path, config.hub.files)
-        yield "hub", config.hub.target_data, read_hub(tasks, target_data, rivals, config.hub.targets)
+        yield "hub", str(config.hub.target_data or config.hub.path), read_hub(config.hub)
     for name in dict.fromkeys(name for study in run.studies.values() for name in study.settings.sources):
         yield f"sources/{name}", name, read_dataset(name)
 

@@ -10,11 +10,15 @@ from pydantic import BeforeValidator, Field, ValidationError, create_model, mode
 from epimob.errors import InputError, listing
 from epimob.pipeline.registry import datasets, studies
 from epimob.settings.base import Section, StudySettings
-from epimob.settings.inputs import Hub, PlacesFile, SeriesFile, Simulate
+from epimob.settings.inputs import HUB_VARIABLE, Hub, PlacesFile, SeriesFile, Simulate
 
 
 def _file(value: Any) -> Any:
     return {"file": value} if isinstance(value, str) else value
+
+
+def _clone(value: Any) -> Any:
+    return {"path": value} if isinstance(value, str) else value
 
 
 def _files(value: Any) -> Any:
@@ -32,8 +36,8 @@ class Config(Section):
     """Your series: a path, a file's settings, or a list of either."""
     places: Annotated[PlacesFile | None, BeforeValidator(_file)] = None
     """Your places table: a path, or a file's settings."""
-    hub: Hub | None = None
-    """A hubverse hub to forecast for."""
+    hub: Annotated[Hub | None, BeforeValidator(_clone)] = None
+    """A hubverse hub to forecast for: the path of a clone, or its files. `forecast` then needs no `target`."""
     claims: bool = False
     """Check the papers' claims against the results. It needs the papers' own settings."""
     simulated: bool = False
@@ -45,6 +49,18 @@ class Config(Section):
     def studies(self) -> dict[str, StudySettings]:
         """The sections of the studies that are run."""
         return {name: getattr(self, name) for name in studies() if getattr(self, name)}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _hub_gives_the_target(cls, given: Any) -> Any:
+        if not (isinstance(given, dict) and given.get("hub")):
+            return given
+        has_a_study = any(given.get(name) is not None for name in studies())
+        for name, study in studies().items():
+            section = given.get(name) if has_a_study else {}
+            if study.hub_rounds and isinstance(section, dict):
+                given = given | {name: {"target": HUB_VARIABLE} | section}
+        return given
 
     @model_validator(mode="after")
     def _has_data(self) -> Self:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from epimob.data.codes import slug
+from epimob.data.hubs.clone import files_by_round, find_files
 from epimob.data.sources import sources
 from epimob.files import sha256
 from epimob.pipeline.common_tables import CLAIMS, TRUTH
@@ -60,9 +61,11 @@ class Run:
         files = [spec.file for spec in self.config.series]
         if self.config.places:
             files.append(self.config.places.file)
-        if self.config.hub:
-            files += self.config.hub.files
-        return files
+        return [*files, *self.hub_files]
+
+    @cached_property
+    def hub_files(self) -> list[str]:
+        return find_files(self.config.hub).read_when_cleaning if self.config.hub else []
 
     def is_simulated(self, file: str | Path) -> bool:
         return self.config.simulate is not None and Path(file).resolve().parent == Path(self.simulated).resolve()
@@ -147,7 +150,17 @@ class StudyRun:
 
     @property
     def has_hub(self) -> bool:
-        return self.declared.reads_hub and self.run.config.hub is not None
+        return self.declared.hub_rounds is not None and self.run.config.hub is not None
+
+    @cached_property
+    def rival_files(self) -> list[str]:
+        """The model output that the hub's clone has for the rounds that are scored."""
+        hub = self.run.config.hub
+        folder = find_files(hub).model_output if hub else None
+        if not (folder and self.declared.hub_rounds):
+            return []
+        files = files_by_round(folder)
+        return [file.as_posix() for day in self.declared.hub_rounds(self.settings, list(files)) for file in files[day]]
 
     @property
     def clean(self) -> list[str]:
@@ -227,7 +240,7 @@ class StudyRun:
             files.append(config.places.file)
         if config.hub and self.has_hub:
             sections.append(config.hub)
-            files += config.hub.files
+            files += [*self.run.hub_files, *self.rival_files]
         downloads = [name for source in self.settings.sources for name in datasets()[source].downloads]
         tables = extra.tables if extra else self.declared.main_tables
         return {
@@ -243,7 +256,7 @@ class StudyRun:
         if self.run.config.places:
             names.append("epimob.data.user.places")
         if self.has_hub:
-            names.append("epimob.data.hubverse")
+            names.append("epimob.data.hubs.reader")
         return names
 
     def _own_code(self, extra: Extra | None) -> list[str]:

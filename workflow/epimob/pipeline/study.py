@@ -4,6 +4,7 @@ Code is named as ``module:function`` and loaded only by the job that runs it. Pa
 no numerical library, and each rule's hash follows its own code alone.
 """
 
+import datetime
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -41,6 +42,18 @@ class Figure:
     draw: str
     shows: tuple[str, ...]
     when: Callable[[Any], object] = always
+
+
+@dataclass(frozen=True)
+class Brief:
+    """A study's own HTML, for the top of a page. It must need no other file, and escape users' text.
+
+    `render` takes the tables and the settings, and returns the HTML, which may be empty. `templates` are the files
+    that it reads, as paths within the package, so that editing one writes the page again.
+    """
+
+    render: str
+    templates: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -94,6 +107,7 @@ class Study:
     the results, and each of `findings` turns those into sentences. `truth` sets them beside the simulated world's.
     `prepare` is the code of any rule of the study's own that runs before its jobs. `fitted` says, from the tables,
     whether any model was. The first figure is the main one, and `position` orders the studies in a report.
+    A study that reads the config's hub has `hub_rounds`, which chooses, given its settings, the rounds to score.
     """
 
     name: str
@@ -105,6 +119,7 @@ class Study:
     gather: str | None = None
     figures: tuple[Figure, ...] = ()
     findings: tuple[str, ...] = ()
+    brief: Brief | None = None
     exports: tuple[Export, ...] = ()
     extras: tuple[Extra, ...] = ()
     prepare: tuple[str, ...] = ()
@@ -112,7 +127,7 @@ class Study:
     paper: Paper | None = None
     datasets: Mapping[str, Dataset] = field(default_factory=dict)
     fitted: Callable[[Any], object] = always
-    reads_hub: bool = False
+    hub_rounds: Callable[[Any, list[datetime.date]], list[datetime.date]] | None = None
     position: int = 100
 
     def __post_init__(self) -> None:

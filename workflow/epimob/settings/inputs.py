@@ -1,12 +1,13 @@
 """A user's files."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from epimob.settings.base import Name, Section, plain_name, quoted
 
 CODE_HEADERS = ("place", "fips", "location", "census_fips_code", "polygon_id")  # ours, and the publishers'
+HUB_VARIABLE = "observation"
 
 
 class Column(Section):
@@ -97,20 +98,29 @@ class SeriesFile(File):
 
 
 class Hub(Section):
-    """A local copy of a hubverse hub. Its target data becomes the variable `observation`."""
+    """A local copy of a hubverse hub. `hub: PATH` is short for `hub: {path: PATH}`.
 
-    tasks: str
+    Its first target becomes the variable `observation`, and any other a variable under its own name.
+    """
+
+    path: str | None = None
+    """A clone of the hub, in which every file that is not named below is found."""
+    tasks: str | None = None
     """The hub's `tasks.json`."""
-    target_data: str
+    target_data: str | None = None
     """The hub's time series of targets."""
+    locations: str | None = None
+    """The hub's table of `location`, `location_name` and `population`."""
     rivals: list[str] = []
-    """Model-output files of other models, to be scored beside ours."""
+    """Model-output files of other models, to be scored beside ours. By default, the clone's for the rounds scored."""
     targets: list[str] = []
-    """The targets to forecast, if a location has several."""
+    """The targets to submit. By default, each location's first, and any that the hub requires."""
 
-    @property
-    def files(self) -> list[str]:
-        return [self.tasks, self.target_data, *self.rivals]
+    @model_validator(mode="after")
+    def _can_be_found(self) -> Self:
+        if not (self.path or (self.tasks and self.target_data)):
+            raise ValueError("give the `path` of a clone, or both `tasks` and `target_data`")
+        return self
 
 
 class Simulate(Section):

@@ -2,29 +2,29 @@
 
 from epimob.data.sources import Dataset
 from epimob.pipeline.study import Export, Job, Paper, Study
-from epimob.studies.forecast.jobs import CityJob, HubJob, OriginJob, SampleJob, TotalsJob
+from epimob.studies.forecast.jobs import CityJob, OriginJob, SampleJob, TotalsJob
 from epimob.studies.forecast.paper.schema import COVID_HUB
 from epimob.studies.forecast.schema import SUBMITTED_VALUES, TABLES
 from epimob.studies.forecast.settings import Forecast
-from epimob.studies.forecast.shown import FIGURES
+from epimob.studies.forecast.shown import BRIEF, FIGURES, OUTLOOK_TABLES
 
 STUDY = Study(
     name="forecast",
     title="Forecasts",
     position=3,
     settings=Forecast,
-    reads_hub=True,
+    hub_rounds=Forecast.rounds_among,
     plan="epimob.studies.forecast.plan:plan",
     jobs=(
         Job("origin", OriginJob, unit="origin", fit="epimob.studies.forecast.origin:fit"),
         Job("sample", SampleJob, unit="through", fit="epimob.studies.forecast.sample:fit"),
         Job("city", CityJob, unit="place", fit="epimob.studies.forecast.city:fit"),
         Job("totals", TotalsJob, unit="origin", fit="epimob.studies.forecast.paper.covid_hub:fit"),
-        Job("hub", HubJob, unit="round", fit="epimob.studies.forecast.hub:fit"),
     ),
     gather="epimob.studies.forecast.gather:gather",
-    tables=(*TABLES, COVID_HUB),
+    tables=(*TABLES, *OUTLOOK_TABLES, COVID_HUB),
     figures=FIGURES,
+    brief=BRIEF,
     exports=(
         Export(
             "submission",
@@ -36,7 +36,11 @@ STUDY = Study(
         ),
     ),
     fitted=lambda tables: len(tables["forecasts"]),
-    findings=("epimob.studies.forecast.findings:findings", "epimob.studies.forecast.paper.findings:findings"),
+    findings=(
+        "epimob.studies.forecast.findings:findings",
+        "epimob.studies.forecast.ranking:findings",
+        "epimob.studies.forecast.paper.findings:findings",
+    ),
     truth="epimob.studies.forecast.truth:beside_the_truth",
     paper=Paper(claims="epimob.studies.forecast.paper.claims:claims"),
     datasets={

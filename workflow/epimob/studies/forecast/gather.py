@@ -9,6 +9,7 @@ from epimob.data.tables import Tables
 from epimob.methods.forecasting.scoring import shared, summarise, target_scores
 from epimob.studies.forecast.catalogue import twins
 from epimob.studies.forecast.jobs import Target
+from epimob.studies.forecast.leaderboard import gather_replay
 from epimob.studies.forecast.mending import gather_mending
 from epimob.studies.forecast.series import Series
 from epimob.studies.forecast.settings import Forecast
@@ -31,9 +32,10 @@ FEWEST_GROUPS_FOR_AN_INTERVAL = 3
 
 
 def gather(settings: Forecast, data: Data, tables: Tables) -> Tables:
-    series = Series.load(Target.taken_from(settings), data, settings.places or [])
+    series = Series.load(Target.taken_from(settings, signals=[], analogues=[]), data, settings.places or [])
     observed = long(series.values * series.scale, "actual")
     made = {"observed": observed} | gather_mending(tables, data.places["name"])
+    made |= gather_replay(settings, data, tables, series)
     if len(by_origin := tables["importances_by_origin"]):
         made["importances"] = by_origin.groupby(["model", "feature"], as_index=False)["importance"].mean()
     if tables["forecasts"].empty or not settings.windows:

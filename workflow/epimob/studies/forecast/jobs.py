@@ -3,6 +3,8 @@
 import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from epimob.settings.base import Section
 
 
@@ -14,6 +16,8 @@ class Target(Section):
     zero: float
     mobility: list[str]
     per: float | None
+    signals: list[str]
+    analogues: list[str]
 
 
 class PooledJob(Section):
@@ -25,17 +29,21 @@ class PooledJob(Section):
 
 
 class OriginJob(PooledJob):
+    """`rounds` are a hub's that start from this origin.
+
+    Those that are `submitted` get every output type, and the `other_targets` too: variables, with their places.
+    """
+
     origin: datetime.date
     days_ahead: int
     models: list[str]
+    rounds: list[datetime.date] = Field(default_factory=list)
+    submitted: list[datetime.date] = Field(default_factory=list)
+    other_targets: dict[str, list[str]] = Field(default_factory=dict)
 
 
 class TotalsJob(PooledJob):
     origin: datetime.date
-
-
-class HubJob(PooledJob):
-    round: datetime.date
 
 
 class CityJob(Section):

@@ -17,7 +17,8 @@ def record_mending(found: Collector, series: Series, origin: pd.Timestamp, place
     rows = known.set_aside()
     rows = rows[rows["place"].isin(places)]
     if len(rows):
-        reported = [series.reported.at[date, place] for place, date in zip(rows["place"], rows["date"], strict=True)]
+        as_reported = series.releases.reported(origin)
+        reported = [as_reported.at[date, place] for place, date in zip(rows["place"], rows["date"], strict=True)]
         found.add("set_aside", rows.assign(reported=reported), origin=origin)
     for action, cells in known.changed.items():
         if changed := int(cells[places].to_numpy().sum()):
@@ -25,9 +26,7 @@ def record_mending(found: Collector, series: Series, origin: pd.Timestamp, place
 
 
 def gather_mending(tables: Tables, names: pd.Series) -> Tables:
-    """A hub's round may share its origin with another forecast, and each change counts once."""
-    made = {name: tables[name].drop_duplicates() for name in ("set_aside", "cleaning")}
-    return made | {"remarks": pd.DataFrame({"remark": list(set_aside_remarks(tables | made, names))}, dtype=str)}
+    return {"remarks": pd.DataFrame({"remark": list(set_aside_remarks(tables, names))}, dtype=str)}
 
 
 def set_aside_remarks(tables: Tables, names: pd.Series) -> Iterator[str]:

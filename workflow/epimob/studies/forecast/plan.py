@@ -1,4 +1,4 @@
-"""One job an origin for the pooled models, one a place for the others, and those for hubs."""
+"""One job an origin for the pooled models, one a place for the others, and one for each sample."""
 
 import datetime
 
@@ -12,12 +12,11 @@ from epimob.pipeline.study import Plan
 from epimob.settings.base import Section
 from epimob.studies.checks import matched, require_step, window
 from epimob.studies.forecast.catalogue import model_named
-from epimob.studies.forecast.jobs import CityJob, HubJob, OriginJob, PooledJob, SampleJob, Target, TotalsJob
+from epimob.studies.forecast.jobs import CityJob, OriginJob, PooledJob, SampleJob, Target, TotalsJob
+from epimob.studies.forecast.replay import Replay, plan_replay
 from epimob.studies.forecast.settings import Forecast
 from epimob.studies.forecast.windows import checked_windows, days_ahead
 from epimob.studies.shaping import between
-
-ROUND_MARGIN = pd.Timedelta(weeks=4)  # a round needs this much history, and may lie this far past the data
 
 
 def plan(settings: Forecast, data: Data) -> Plan:
@@ -29,41 +28,60 @@ def plan(settings: Forecast, data: Data) -> Plan:
     values = between(data.wide(settings.target, places), start, end)
     _check_target(settings, data, values)
     _check_populations(settings, data, places)
+    _check_helpers(settings, data, places, remarks)
 
+    replay = plan_replay(settings, data, places, values.index)
     settings = settings.but(places=places, windows=checked_windows(settings, values.index))
-    wanted = days_ahead(settings, values.index)
+    pool = PooledJob(
+        series=Target.taken_from(settings), places=places, learning_places=_learning_places(settings, data, places)
+    )
+    wanted = days_ahead(settings, values.index, replay.days_ahead)
     if not wanted:
         raise InputError("forecast: there is nothing to forecast. Give `windows`, or set `future: true`.")
     for day in settings.fit_through:
         if pd.Timestamp(day) not in values.index:
             raise InputError(f"forecast.fit_through: {day} is not a date of {settings.target!r}.")
-    settings = settings.but(fit_through=settings.fit_through or [min(wanted)])
-    if (tasks := data.extra("tasks")) is not None:
-        settings = settings.but(rounds=_rounds(settings, tasks, values.index))
-    else:
-        settings = settings.but(rounds=[])
-    return Plan(settings, _jobs(settings, data, places, wanted), remarks)
+    settings = settings.but(fit_through=settings.fit_through or [min(wanted)], rounds=replay.submitted)
+    return Plan(settings, _jobs(settings, data, pool, wanted, replay), remarks + replay.remarks)
 
 
-def _jobs(settings: Forecast, data: Data, places: list[str], wanted: dict[datetime.date, int]) -> list[Section]:
-    series = Target.taken_from(settings)
-    pool = PooledJob(series=series, places=places, learning_places=_learning_places(settings, data, places))
+def _jobs(
+    settings: Forecast, data: Data, pool: PooledJob, wanted: dict[datetime.date, int], replay: Replay
+) -> list[Section]:
     models = list(dict.fromkeys(["baseline", *settings.models]))
+    if replay.rounds and "default" not in models:
+        models.append("default")
     pooled = [name for name in models if not model_named(name).one_place]
     by_place = [name for name in models if model_named(name).one_place]
+    series_alone = pool.series.but(signals=[], analogues=[])
 
     jobs: list[Section] = []
     for origin, days in wanted.items():
-        jobs.append(OriginJob.taken_from(pool, origin=origin, days_ahead=days, models=pooled))
+        jobs.append(replay.with_rounds(OriginJob.taken_from(pool, origin=origin, days_ahead=days, models=pooled)))
     for day in settings.fit_through:
-        jobs.append(SampleJob.taken_from(pool, through=day, with_mixed_model="lme" in models))
+        jobs.append(SampleJob.taken_from(pool, series=series_alone, through=day, with_mixed_model="lme" in models))
     if by_place:
-        for place in places:
-            jobs.append(CityJob(series=series, place=place, days_ahead=wanted, models=by_place, engine=settings.engine))
-    counts_alone = pool.but(series=series.but(mobility=[], per=None))
+        for place in pool.places:
+            jobs.append(
+                CityJob(series=series_alone, place=place, days_ahead=wanted, models=by_place, engine=settings.engine)
+            )
+    counts_alone = pool.but(series=pool.series.but(mobility=[], per=None))
     if (totals := data.extra("totals")) is not None:
         jobs += [TotalsJob.taken_from(counts_alone, origin=day.date()) for day in sorted(totals["origin"].unique())]
-    return jobs + [HubJob.taken_from(counts_alone, round=day) for day in settings.rounds]
+    return jobs
+
+
+def _check_helpers(settings: Forecast, data: Data, places: list[str], remarks: list[str]) -> None:
+    """The signals and the analogues."""
+    if settings.target in settings.signals:
+        raise InputError(f"forecast.signals: {settings.target!r} is the target. List only other variables.")
+    matched(data, places, settings.signals, settings.target, remarks)
+    for name in settings.analogues:
+        require_step(data, name, ("day", "week"), "forecast.analogues")
+    for setting, names in {"signals": settings.signals, "analogues": settings.analogues}.items():
+        for name in names:
+            if data.variable(name).kind == "change":
+                raise InputError(f"forecast.{setting}: {name!r} can be negative. Give a count, a rate or a level.")
 
 
 def _check_target(settings: Forecast, data: Data, values: pd.DataFrame) -> None:
@@ -97,13 +115,3 @@ def _learning_places(settings: Forecast, data: Data, places: list[str]) -> list[
     people = data.attribute("population", data.places_with(settings.target), "forecast.pool")
     largest = people.sort_values(ascending=False, kind="stable").index[: settings.pool]
     return list(dict.fromkeys([*places, *largest]))
-
-
-def _rounds(settings: Forecast, tasks: pd.DataFrame, calendar: pd.DatetimeIndex) -> list[datetime.date]:
-    """The rounds asked for, or the hub's first after its data ends. Each needs the data of the week before."""
-    reached = tasks["round"].between(calendar[0] + ROUND_MARGIN, calendar[-1] + ROUND_MARGIN)
-    known = sorted(set(tasks["round"][reached].dt.date))
-    rounds = settings.rounds or [day for day in known if day > calendar[-1].date()][:1]
-    if not rounds or set(rounds) - set(known):
-        raise InputError(f"forecast.rounds must list rounds of the hub that its data reaches: {listing(known[::-1])}.")
-    return rounds

@@ -1,7 +1,8 @@
 """The models that see all places at once."""
 
 from epimob.methods.forecasting.baseline import baseline_quantiles
-from epimob.methods.forecasting.default_model import default_quantiles
+from epimob.methods.forecasting.default_model import predictive
+from epimob.methods.forecasting.history import LEVELS
 from epimob.methods.forecasting.mixed_forecast import lme_quantiles
 from epimob.studies.forecast.request import Prediction, Request
 
@@ -11,7 +12,8 @@ def baseline(request: Request) -> Prediction:
 
 
 def default(request: Request) -> Prediction:
-    return Prediction(default_quantiles(request.history, request.steps, seed=request.seed))
+    joint = predictive(request.history, request.steps)
+    return Prediction(joint.quantiles(LEVELS)[1:], joint=joint)
 
 
 def mixed_model(request: Request) -> Prediction:

@@ -8,6 +8,7 @@ import numpy as np
 
 from epimob.data.tables import Tables
 from epimob.methods.forecasting.history import History
+from epimob.methods.forecasting.joint import Predictive
 from epimob.studies.forecast.catalogue import model_named
 
 
@@ -24,10 +25,14 @@ class Request:
 
 @dataclass(frozen=True)
 class Prediction:
-    """`quantiles` is steps × places × levels. `details` holds rows for the study's tables, which the job labels."""
+    """`quantiles` is steps × places × levels. `details` holds rows for the study's tables, which the job labels.
+
+    `joint` is the forecast that the quantiles were read from, if the model has one.
+    """
 
     quantiles: np.ndarray
     details: Tables = field(default_factory=dict)
+    joint: Predictive | None = None
 
 
 def predict(model: str, request: Request) -> Prediction:

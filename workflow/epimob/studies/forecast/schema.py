@@ -20,6 +20,24 @@ SCORES = (
     Value("coverage_95", "The outcomes inside the 95% interval.", "share", SHARE),
     Value("n", "The forecasts scored.", "count", EXACT),
 )
+ROUND = Key("round", "The round's reference date.")
+ANY_MODEL = Key("model", "Our model, or a rival.")
+ANSWER = (
+    Key("target", "The hub's target."),
+    Key("location", "The hub's code of the place."),
+    PLACE,
+    Key("horizon", "The hub's horizon, if the target has one."),
+    Key("date", "The date that it stands for."),
+)
+RELATIVE = (
+    Value("relative_wis", "The pairwise relative interval score. The baseline has 1.", "ratio", SEARCHED),
+    Value("relative_log_wis", "The same, on log(1 + value).", "ratio", SEARCHED),
+    *SCORES[-3:],
+)
+
+
+def is_replay(settings: Forecast) -> bool:
+    return bool(settings.rounds or settings.backtest)
 
 
 def is_tested(settings: Forecast) -> bool:
@@ -33,7 +51,10 @@ def has_sarima(settings: Forecast) -> bool:
 SUBMITTED_VALUES = Table(
     "submission",
     "A hub's model output",
-    (Key("output_type_id", "The quantile's level."), Value("value", "The quantile.", UNITS, SEARCHED)),
+    (
+        Key("output_type_id", "The level, the category or the sample."),
+        Value("value", "The quantile, the probability or the sample.", "the hub's", SEARCHED),
+    ),
 )
 
 TABLES = (
@@ -93,13 +114,15 @@ TABLES = (
         when=lambda settings: is_tested(settings) and settings.mobility,
         on_page=True,
     ),
+    Table("leaderboard", "The models, ranked over the replay", (ANY_MODEL, *RELATIVE), when=is_replay, on_page=True),
     Table(
-        "hub_scores",
-        "Beside the hub's models",
-        (Key("round", "The round's reference date."), Key("model", "Our model, or a rival."), *SCORES),
-        needs="tasks",
-        on_page=True,
+        "leaderboard_by_horizon",
+        "The models, ranked at each horizon",
+        (Key("horizon", "The hub's horizon, or else the days ahead."), ANY_MODEL, *RELATIVE),
+        when=is_replay,
     ),
+    Table("leaderboard_by_place", "The models, ranked in each place", (PLACE, ANY_MODEL, *RELATIVE), when=is_replay),
+    Table("hub_scores", "Beside the hub's models, in each round", (ROUND, ANY_MODEL, *SCORES), needs="tasks"),
     Table(
         "mixed_model",
         "The mixed model",
@@ -172,15 +195,26 @@ TABLES = (
         "submitted",
         "The default's answer to each task of a hub",
         (
-            Key("round", "The round's reference date."),
-            Key("location", "The hub's code of the place."),
-            Key("horizon", "The hub's horizon."),
-            Value("target", "The hub's target.", "", EXACT, optional=True),
-            Value("date", "The target's end date, if the hub asks for it.", "", EXACT),
-            Key("quantile", "The quantile's level."),
-            Value("value", "The quantile.", UNITS, SEARCHED),
-            Value("round_id", "The hub's name for the column of rounds.", "", EXACT),
+            ROUND,
+            *ANSWER,
+            Key("output_type", "The hub's output type."),
+            Key("output_type_id", "The level, the category, or the number of the sample."),
+            Value("value", "The quantile, the probability or the sample.", "the hub's", SEARCHED),
         ),
+        needs="tasks",
+        written=False,
+    ),
+    Table(
+        "hub_quantiles",
+        "Our models' quantiles at a hub's levels, for the dates that are scored",
+        (ROUND, MODEL, *ANSWER, Key("quantile", "The level."), Value("value", "The quantile.", "the hub's", SEARCHED)),
+        needs="tasks",
+        written=False,
+    ),
+    Table(
+        "hub_config",
+        "What a submission is checked against",
+        (Key("tasks", "The hub's tasks, as JSON."), Key("metadata_schema", "Its schema of model metadata, as JSON.")),
         needs="tasks",
         written=False,
     ),

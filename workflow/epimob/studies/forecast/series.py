@@ -1,5 +1,7 @@
 """The series that the forecast study works on."""
 
+import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +13,7 @@ from epimob.methods.common.calendar import step_days
 from epimob.methods.forecasting.history import LEVELS, History, lacking, long_form
 from epimob.methods.forecasting.reports import Known, known_at, within_population
 from epimob.studies.forecast.jobs import Target
+from epimob.studies.forecast.releases import Releases
 from epimob.studies.shaping import between
 
 
@@ -18,13 +21,14 @@ from epimob.studies.shaping import between
 class Series:
     """The target and mobility as dates × places. `scale` turns a count into the reported unit.
 
-    Forecasts are scored against `values`, the dataset's clean series. They are made from `reported`, mended up to
-    their origin. `population` is NaN where it is unknown, or the target is no count.
+    Forecasts are scored against `values`, the dataset's clean series. They are made from the `releases` known at
+    their origin, mended. `population` is NaN where it is unknown, or the target is no count.
     """
 
     asked: Target
     values: pd.DataFrame
-    reported: pd.DataFrame
+    releases: Releases
+    analogues: pd.DataFrame | None
     mobility: dict[str, pd.DataFrame]
     population: pd.Series
     scale: pd.Series
@@ -34,14 +38,16 @@ class Series:
     _known: dict[pd.Timestamp, Known] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, asked: Target, data: Data, places: list[str]) -> "Series":
+    def load(cls, asked: Target, data: Data, places: list[str], rounds: Sequence[datetime.date] = ()) -> "Series":
+        """The origin of each of a hub's `rounds` sees what that round could."""
         people = data.places.reindex(index=places, columns=["population"])["population"].astype(float)
         counts = data.variable(asked.target).kind == "count"
         from_totals = _from_totals(data, asked.target)
         return cls(
             asked=asked,
             values=between(data.wide(asked.target, places), asked.start, None).clip(lower=asked.zero),
-            reported=data.as_reported(floored=False).wide(asked.target, places),
+            releases=Releases.load(asked, data, places, rounds),
+            analogues=_analogues(data, asked.analogues),
             mobility={name: data.as_reported().wide(name, places, asked.target) for name in asked.mobility},
             population=people if counts else people * np.nan,
             scale=asked.per / people if asked.per else pd.Series(1.0, places),
@@ -55,7 +61,7 @@ class Series:
         if origin not in self._known:
             start = self.values.index[0]
             self._known[origin] = known_at(
-                origin, self.reported, counts=self.counts, from_totals=self.from_totals, start=start
+                origin, self.releases.reported(origin), counts=self.counts, from_totals=self.from_totals, start=start
             )
         return self._known[origin]
 
@@ -81,20 +87,31 @@ class Series:
             raise CannotFit(next(iter(reasons.values())))
         population = self.population if self.population.notna().all() else None
         mobility = self.mobility if with_mobility else {}
-        return History.until(origin, values.drop(columns=list(reasons)), mobility, population)
+        values = values.drop(columns=list(reasons))
+        return History.until(
+            origin,
+            values,
+            mobility,
+            population,
+            signals=self.releases.signals_at(origin),
+            analogues=self.analogues,
+            versions=tuple(version[values.columns] for version in self.releases.earlier(origin)),
+        )
 
     def steps(self, days: int) -> int:
         return days // step_days(self.values.index)
 
-    def bounded(self, history: History, quantiles: np.ndarray, levels: tuple[float, ...]) -> pd.DataFrame:
-        """A model's forecasts as rows, between zero and the population."""
-        return within_population(long_form(history, quantiles, levels), history.observed, self.population)
-
     def rows(self, history: History, quantiles: np.ndarray, places: list[str]) -> pd.DataFrame:
-        """A model's forecasts of some places, in the reported unit."""
-        rows = self.bounded(history, quantiles, LEVELS)
+        """A model's forecasts of some places, between zero and the population, in the reported unit."""
+        rows = within_population(long_form(history, quantiles, LEVELS), history.observed, self.population)
         rows = rows[rows["place"].isin(places)]
         return rows.assign(value=rows["value"] * rows["place"].map(self.scale))
+
+
+def _analogues(data: Data, names: list[str]) -> pd.DataFrame | None:
+    """Dates × series: every place of each variable."""
+    tables = [data.wide(name, data.places_with(name)).add_prefix(f"{name} ") for name in names]
+    return pd.concat(tables, axis=1, sort=True) if tables else None
 
 
 def _from_totals(data: Data, name: str) -> bool | None:

@@ -42,9 +42,11 @@ def tests(settings: Forecast, calendar: pd.DatetimeIndex) -> Iterator[tuple[pd.T
                 yield window, horizon, before + start * DAY
 
 
-def days_ahead(settings: Forecast, calendar: pd.DatetimeIndex) -> dict[datetime.date, int]:
+def days_ahead(
+    settings: Forecast, calendar: pd.DatetimeIndex, replayed: dict[datetime.date, int]
+) -> dict[datetime.date, int]:
     """Every origin, in order, with the most days ahead that are wanted from it."""
     wanted = [(origin.date(), horizon) for _, horizon, origin in tests(settings, calendar)]
     if settings.future:
         wanted.append((calendar[-1].date(), max(settings.horizons)))
-    return dict(sorted(wanted))
+    return dict(sorted([*wanted, *replayed.items()]))

@@ -1,0 +1,1 @@
+"""Hubverse hubs: their files, tasks, target data and model output."""
