@@ -119,6 +119,7 @@ def figure_output(study, figure):
 def page_inputs(studies, run_tables=()):
     return {
         "bundles": [study.bundle for study in studies],
+        "plans": [f"{study.work}/plan.json" for study in studies],
         "drawn": [f"{study.work}/figures.json" for study in studies],
         "figures": [study.figure_file(figure) for study in studies for figure in study.figures],
         "provenance": [study.provenance_file() for study in studies],
@@ -133,6 +134,8 @@ def page_code(studies):
     words = []
     for study in studies:
         names += study.declared.findings
+        if brief := study.declared.brief:
+            names += [brief.render, *brief.templates]
         words.append(study.declared.title)
         words += [figure.caption for figure in study.figures]
         words += [table.title for table in study.declared.tables if table.on_page]

@@ -19,10 +19,10 @@ with logged(globals()) as snakemake:
     results = [(studies()[name], read_bundle(path)) for name, path in zip(names, snakemake.input.bundles, strict=True)]
     require_a_fit(results)
 
-    sections = [
-        Section.of(study, tables, read_json(drawn), folder / study.name)
-        for (study, tables), drawn in zip(results, snakemake.input.drawn, strict=True)
-    ]
+    sections = []
+    for (study, tables), plan, drawn in zip(results, snakemake.input.plans, snakemake.input.drawn, strict=True):
+        settings = study.settings.model_validate(read_json(plan)["settings"])
+        sections.append(Section.of(study, settings, tables, read_json(drawn), folder / study.name))
     tables = [(run_tables()[Path(path).stem], read_csv(path)) for path in snakemake.input.run_tables]
     records = {folder / name / provenance_name(extra): made for name in names for extra, made in current[name].items()}
     reasons = [reason for path, made in records.items() for reason in stale(path, made)]

@@ -15,6 +15,7 @@ from epimob.pipeline.common_tables import CLAIMS, CLEANING, COVERAGE, FAILURES
 from epimob.pipeline.study import Study
 from epimob.pipeline.table import Table
 from epimob.report.verdicts import tally
+from epimob.settings.base import StudySettings
 
 MOST_ROWS = 60
 MOST_ROWS_OF_A_RUN_TABLE = 200
@@ -46,6 +47,7 @@ class Section:
 
     name: str
     title: str
+    brief: str
     findings: list[str]
     figures: list[tuple[Path, str]]
     tables: list[Excerpt]
@@ -54,7 +56,7 @@ class Section:
     failures: Excerpt
 
     @classmethod
-    def of(cls, study: Study, tables: Tables, drawn: list[str], folder: Path) -> "Section":
+    def of(cls, study: Study, settings: StudySettings, tables: Tables, drawn: list[str], folder: Path) -> "Section":
         def excerpt(table: Table) -> Excerpt:
             return Excerpt.of(table, tables[table.name], f"{study.name}/")
 
@@ -62,6 +64,7 @@ class Section:
         return cls(
             name=study.name,
             title=study.title,
+            brief=resolve_name(study.brief.render)(tables, settings) if study.brief else "",
             findings=[sentence for function in study.findings for sentence in resolve_name(function)(tables)],
             figures=[(folder / "figures" / f"{figure.name}.png", figure.caption) for figure in figures],
             tables=[excerpt(table) for table in study.tables if table.on_page and len(tables[table.name])],
@@ -90,7 +93,7 @@ class Page:
                 verdicts = tally(rows)
                 rows = rows.drop(columns=TOO_LONG_FOR_A_PAGE)
             checks.append(Excerpt.of(table, rows, most=MOST_ROWS_OF_A_RUN_TABLE))
-        return _environment().get_template(template).render(vars(self), verdicts=verdicts, checks=checks)
+        return environment("epimob.report").get_template(template).render(vars(self), verdicts=verdicts, checks=checks)
 
 
 def _cell(value: Any) -> str:
@@ -109,14 +112,15 @@ def _markdown(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
 
 
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("epimob.report"),
+def environment(package: str) -> Environment:
+    """The templates of a package's `templates` folder. Those in HTML escape what they are given."""
+    templates = Environment(
+        loader=PackageLoader(package),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"embedded": _embedded, "md": _markdown}
-    return environment
+    templates.filters |= {"embedded": _embedded, "md": _markdown}
+    return templates

@@ -69,10 +69,10 @@ def grid(
 
 
 def facets(
-    table: pd.DataFrame, by: list[str], x: str, y: str, **layout: Any
+    table: pd.DataFrame, by: list[str], x: str, y: str, most: int = MOST_PANELS, **layout: Any
 ) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
-    """A panel for each group of rows, up to `MOST_PANELS`."""
-    groups = list(table.groupby(by))[:MOST_PANELS]
+    """A panel for each group of rows, up to `most`."""
+    groups = list(table.groupby(by))[:most]
     figure, axes = grid([": ".join(map(str, key)) for key, _ in groups], x, y, **layout)
     return figure, [(axis, rows) for axis, (_, rows) in zip(axes, groups, strict=True)]
 

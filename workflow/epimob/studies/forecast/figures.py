@@ -11,6 +11,7 @@ from epimob.studies.forecast.settings import Forecast
 
 FAN_WEEKS = 12
 LONGEST_NAME = 30
+MOST_PLACES = 60  # enough for the states and territories of the US
 
 
 def errors(tables: Tables, settings: Forecast) -> Figure:
@@ -41,7 +42,9 @@ def fans(tables: Tables, settings: Forecast) -> Figure:
     observed = observed[observed["date"].between(origin - pd.Timedelta(weeks=FAN_WEEKS), origin + reach.max())]
     rows = rows[rows["origin"] == origin]
     columns = 5 if rows["place"].nunique() > 12 else 3
-    figure, panels = facets(rows, ["place"], "Date", _unit(settings), columns=columns, height=1.8, sharex=True)
+    figure, panels = facets(
+        rows, ["place"], "Date", _unit(settings), MOST_PLACES, columns=columns, height=1.8, sharex=True
+    )
     for axis, part in panels:
         fan = part.pivot(index="date", columns="quantile", values="value")
         seen = observed[observed["place"] == part["place"].iloc[0]]
@@ -63,7 +66,7 @@ def within_20_by_place(tables: Tables, settings: Forecast) -> Figure:
 
 
 def _by_place(scores: pd.DataFrame, column: str, label: str, top: float, colours: str) -> Figure:
-    scores = scores[scores["place"].isin(scores["place"].unique()[: style.MOST_PANELS])]
+    scores = scores[scores["place"].isin(scores["place"].unique()[:MOST_PLACES])]
     scores = scores.assign(
         window=scores["window"].dt.strftime("%Y-%m-%d"), horizon=scores["horizon"].map("{:3d} days".format)
     )

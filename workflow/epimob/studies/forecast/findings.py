@@ -6,14 +6,16 @@ import pandas as pd
 
 from epimob.data.tables import Tables
 from epimob.studies.forecast.catalogue import MODELS
+from epimob.studies.forecast.latest import chance, latest_outlook, rounded, weekly
 from epimob.studies.forecast.mending import set_aside_remarks
+from epimob.studies.forecast.shown import SUMMED
 
 MOST_PLACES_NAMED = 4
 
 
 def findings(tables: Tables) -> Iterator[str]:
-    if len(tables["forecasts"]):
-        yield from _outlook(tables)
+    if len(outlook := latest_outlook(tables)):
+        yield from _outlook(outlook)
     yield from set_aside_remarks(tables, tables["names"].set_index("place")["name"])
     for horizon, rows in tables["summary"].query("window == 'all'").groupby("horizon"):
         yield from _errors(horizon, rows.set_index("model"))
@@ -22,23 +24,30 @@ def findings(tables: Tables) -> Iterator[str]:
             f"Mobility clearly lowers the error in {(pairs['upper'] < 0).sum()} of {len(pairs)} pairs of model and"
             f" horizon, and clearly raises it in {(pairs['lower'] > 0).sum()}."
         )
-    if len(tables["hub_scores"]):
-        means = tables["hub_scores"].groupby("model")["wis"].mean().sort_values()
-        scores = ", ".join(f"{wis:.3g} for {model}" for model, wis in means.items())
-        yield f"The mean weighted interval score over the hub's rounds is {scores}. Ours use the hub's revised data."
 
 
-def _outlook(tables: Tables) -> Iterator[str]:
-    rows = tables["forecasts"]
-    last_observed = tables["observed"].dropna()["date"].max()
-    future = rows[(rows["origin"] >= last_observed) & (rows["model"] == "default")]
-    furthest = future[future["date"] == future["date"].max()]
-    names = tables["names"].set_index("place")["name"]
-    for place, own in list(furthest.groupby("place"))[:MOST_PLACES_NAMED]:
-        value = own.set_index("quantile")["value"].map(_rounded)
+def _outlook(outlook: pd.DataFrame) -> Iterator[str]:
+    """The total at each week, or else a few places at the last; then where a rise is likely."""
+    furthest = outlook[outlook["date"] == outlook["date"].max()]
+    places = furthest[~furthest["is_total"]]
+    stated = weekly(outlook).query("is_total")
+    if outlook["place"].nunique() == 1:
+        stated = weekly(outlook)
+    elif len(places) <= MOST_PLACES_NAMED:
+        stated = pd.concat([stated, places])
+    for row in stated.to_dict("records"):
+        name = row["name"].lower() if row["place"] == SUMMED else row["name"]
         yield (
-            f"For {own['date'].iloc[0]:%Y-%m-%d}, the forecast for {names[place]} is {value[0.5]} (95%"
-            f" interval {value[0.025]} to {value[0.975]})."
+            f"For {row['date']:%Y-%m-%d}, the forecast for {name} is {rounded(row['median'])} (95% interval"
+            f" {rounded(row['lower_95'])} to {rounded(row['upper_95'])}), and the chance of a rise is"
+            f" {chance(row['chance_of_rise'])}."
+        )
+    if len(places) > MOST_PLACES_NAMED:
+        likeliest = places.nlargest(MOST_PLACES_NAMED, "chance_of_rise")
+        named = "; ".join(f"{row.name} ({chance(row.chance_of_rise)})" for row in likeliest.itertuples())
+        yield (
+            f"By {places['date'].iloc[0]:%Y-%m-%d}, a rise is more likely than not in"
+            f" {(places['chance_of_rise'] > 0.5).sum()} of {len(places)} places. The highest chances are in {named}."
         )
 
 
@@ -56,7 +65,3 @@ def _errors(horizon: int, scores: pd.DataFrame) -> Iterator[str]:
             f"At that horizon the default's 50% and 95% intervals cover {own['coverage_50']:.0%} and"
             f" {own['coverage_95']:.0%}, and its interval score is {own['relative_wis']:.2f} times the baseline's."
         )
-
-
-def _rounded(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
