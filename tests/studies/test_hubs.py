@@ -176,6 +176,20 @@ def test_target_csvs_alone_serve_and_a_replay_on_them_says_that_it_is_revised(tm
     assert "revised values of observation" in remarks and "revised values of the signal" in remarks
 
 
+def test_a_week_that_a_later_one_has_passed_is_not_the_peak(tmp_path):
+    season = made_up.days(WEEKS[-6:] + 3 * WEEK)
+    pmf = {"pmf": {"output_type_id": {"required": season}, "value": {"type": "double"}}}
+    no_dates = {"horizon": {"required": None, "optional": None}, "target_end_date": None}
+    week = made_up.task("peak week inc flu hosp", "count", pmf, **no_dates)
+    size = made_up.task("peak inc flu hosp", "count", made_up.quantiles(), **no_dates)
+    made_up.write_config(made_up.write_hub(tmp_path), [*made_up.flu_tasks(), week, size])
+    rows = output(run(tmp_path), LIVE).query("location == 'US'")
+    assert "peak inc flu hosp" not in set(rows["target"])
+    assert rows.query("target == 'peak week inc flu hosp'")[["horizon", "target_end_date"]].isna().all(axis=None)
+    chances = rows.query("target == 'peak week inc flu hosp'").set_index("output_type_id")["value"]
+    assert list(chances.index) == season and chances["2024-01-13"] == 1 / 2000  # the next week was higher
+
+
 def test_wednesday_rounds_count_from_the_sunday_before_and_required_targets_are_all_answered(tmp_path):
     sundays = WEEKS + pd.Timedelta(days=1)
     ids = {

@@ -11,8 +11,10 @@ from epimob.data.hubs.tasks import Task
 from epimob.methods.forecasting.history import History
 from epimob.methods.forecasting.joint import Predictive
 from epimob.methods.forecasting.rate_change import CATEGORIES, STABLE_UNDER, categories
+from epimob.methods.forecasting.season import season_paths
 
 USUAL_SAMPLES = 100
+BEFORE_A_SEASON = pd.Timedelta(weeks=8)  # how early a round may forecast its peak
 DRAWS = 2000  # behind a probability, which is then a short decimal, so that the written ones sum to 1
 
 
@@ -51,15 +53,32 @@ class Answers:
         cells = cells[cells["horizon"].isin(STABLE_UNDER)]
         if cells.empty or self.history.population is None:
             return []
-        # Each category starts with one draw, since a chance of zero would have an infinite log score.
         draws = self.joint.samples(DRAWS - len(CATEGORIES), seed=0)
         steps = cells["step"].to_numpy()
         columns = cells["column"].to_numpy()
         horizons = cells["horizon"].to_numpy()
         change = draws[:, steps, columns] - draws[:, np.maximum(steps - horizons - 1, 0), columns]
         drawn = categories(change, self.history.population.to_numpy()[columns], horizons)
-        chances = np.stack([1 + (drawn == number).sum(axis=0) for number in range(len(CATEGORIES))], axis=1) / DRAWS
+        chances = _chances(drawn, len(CATEGORIES))
         return [_rows(cells, chances, list(CATEGORIES)).assign(output_type="pmf")]
+
+    def peak_weeks(self, task: Task) -> list[pd.DataFrame]:
+        """The chance that each of the weeks that the hub lists is the peak, if the round belongs to that season."""
+        weeks = pd.to_datetime(task.output_ids("pmf")).sort_values()
+        if not weeks[0] - BEFORE_A_SEASON <= pd.Timestamp(self.day) <= weeks[-1]:
+            return []
+        paths = season_paths(self.history, weeks, DRAWS - len(weeks))
+        cells = self._locations(task)
+        chances = _chances(paths.argmax(axis=1)[:, cells["column"]], len(weeks))
+        return [_rows(cells, chances, list(weeks.strftime("%Y-%m-%d"))).assign(output_type="pmf")]
+
+    def _locations(self, task: Task) -> pd.DataFrame:
+        observed = self.history.observed
+        place_of = {key(place): place for place in self.places if place in observed}
+        locations = pd.DataFrame({"target": task.target, "location": task.ids["location"]})
+        locations["place"] = locations["location"].map(key).map(place_of)
+        locations = locations.dropna(subset="place")
+        return locations.assign(column=observed.columns.get_indexer(locations["place"]), horizon=np.nan, date=pd.NaT)
 
     def cells(self, task: Task) -> pd.DataFrame:
         """The task's locations and horizons, with their `column` and `step` in the forecast.
@@ -68,16 +87,11 @@ class Answers:
         """
         observed = self.history.observed
         days_a_step = 7 // self.history.week
-        place_of = {key(place): place for place in self.places if place in observed}
-        locations = pd.DataFrame({"target": task.target, "location": task.ids["location"]})
-        locations["place"] = locations["location"].map(key).map(place_of)
-        locations = locations.dropna(subset="place")
-        locations["column"] = observed.columns.get_indexer(locations["place"])
         horizons = pd.DataFrame(task.dates(self.day).items(), columns=["horizon", "date"])
         horizons = horizons.astype({"date": "datetime64[us]"})
         horizons["step"] = (horizons["date"] - observed.index[-1]).dt.days // days_a_step
         horizons = horizons[(horizons["step"] >= 0) | horizons["horizon"].isin(task.required("horizon"))]
-        return locations.merge(horizons, how="cross")
+        return self._locations(task).drop(columns=["horizon", "date"]).merge(horizons, how="cross")
 
     def at(self, cells: pd.DataFrame, values: np.ndarray, ids: list) -> pd.DataFrame:
         """The cells' rows of an array of steps × places × ids, whose first step is the origin."""
@@ -91,6 +105,11 @@ def asks_for_rate_change(task: Task) -> bool:
     return set(task.output_ids("pmf")) == set(CATEGORIES)
 
 
+def asks_for_peak_week(task: Task) -> bool:
+    """The peak's size is not answered: benchmarks/peaks.py finds it no better than that of past seasons."""
+    return task.target.startswith("peak week") and "pmf" in task.outputs
+
+
 def within_limits(rows: pd.DataFrame, task: Task, output_type: str) -> pd.DataFrame:
     """The CDC's hubs want counts as whole numbers, though their configs do not say so."""
     limits = task.outputs[output_type]["value"]
@@ -100,7 +119,17 @@ def within_limits(rows: pd.DataFrame, task: Task, output_type: str) -> pd.DataFr
     return rows.assign(output_type=output_type, value=value)
 
 
+def _chances(drawn: np.ndarray, choices: int) -> np.ndarray:
+    """Cells × choices, from draws × cells. Each choice starts with one draw: zero has an infinite log score."""
+    counts = 1 + (drawn[..., None] == np.arange(choices)).sum(axis=0)
+    return counts / (len(drawn) + choices)
+
+
 def _rows(cells: pd.DataFrame, values: np.ndarray, ids: list) -> pd.DataFrame:
     """From an array of cells × ids."""
     labels = pd.DataFrame({"output_type_id": pd.Series(ids, dtype="str")})
-    return cells.drop(columns=["column", "step"]).merge(labels, how="cross").assign(value=values.ravel())
+    return (
+        cells[["target", "location", "place", "horizon", "date"]]
+        .merge(labels, how="cross")
+        .assign(value=values.ravel())
+    )

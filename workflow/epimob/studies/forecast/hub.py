@@ -9,7 +9,7 @@ from epimob.data.store import Data
 from epimob.methods.forecasting.baseline import baseline_quantiles
 from epimob.methods.forecasting.default_model import predictive
 from epimob.studies.collector import Collector
-from epimob.studies.forecast.answers import Answers, asks_for_rate_change, within_limits
+from epimob.studies.forecast.answers import Answers, asks_for_peak_week, asks_for_rate_change, within_limits
 from epimob.studies.forecast.jobs import OriginJob
 from epimob.studies.forecast.releases import REPORTING_LAG
 from epimob.studies.forecast.series import Series
@@ -54,7 +54,10 @@ def _record_quantiles(found: Collector, task: Task, answers: Answers) -> None:
 
 def _submit(found: Collector, hub: CleanHub, variable: str, answers: Answers) -> None:
     parts = [rows for task in hub.series_tasks(variable, answers.day) for rows in answers.to(task)]
-    for task in filter(asks_for_rate_change, hub.derived_tasks(variable, answers.day)):
+    derived = hub.derived_tasks(variable, answers.day)
+    for task in filter(asks_for_peak_week, derived):
+        parts += answers.peak_weeks(task)
+    for task in filter(asks_for_rate_change, derived):
         parts += answers.rate_changes(task)
         if answers.history.population is None:
             found.fail(answers.day, task.target, "It needs every place's population. Set `hub.locations`.")

@@ -57,9 +57,9 @@ class Releases:
         """The target as it stood, on its full calendar."""
         return self.target.last_of(self._known(self.target, origin))
 
-    def earlier(self, origin: pd.Timestamp) -> list[pd.DataFrame]:
-        """The target's versions before that one, the oldest first."""
-        return [table.loc[:origin] for table in self._known(self.target, origin).values()][:-1]
+    def versions(self, origin: pd.Timestamp) -> Versions:
+        """The target's versions up to that one."""
+        return self._known(self.target, origin)
 
     def signals_at(self, origin: pd.Timestamp) -> dict[str, pd.DataFrame]:
         return {name: own.last_of(self._known(own, origin)).clip(lower=0) for name, own in self.signals.items()}

@@ -64,8 +64,8 @@ def _of_a_hub(settings: Forecast, data: Data, places: list[str], calendar: pd.Da
         submitted = [_next_round(hub, settings.target, reached, calendar[-1])]
         if submitted[0] <= calendar[-1].date():
             remarks.append(
-                f"The hub has no round in the {ROUND_MARGIN.days} days after its data ends on {calendar[-1]:%Y-%m-%d}, "
-                f"so the model output is for its last round, {submitted[0]}. Update the clone, or set `rounds`."
+                f"The model output is for the hub's last round, {submitted[0]}, since it has none just after its data "
+                f"ends on {calendar[-1]:%Y-%m-%d}. Update the clone, or set `rounds`."
             )
     with_outcomes = [day for day in reached if pd.Timestamp(day) - REPORTING_LAG < calendar[-1]]
     tested = _spaced(settings.backtest, with_outcomes, "round") if settings.backtest else []
@@ -124,6 +124,6 @@ def _revised(settings: Forecast, releases: Releases, origins: list[datetime.date
     for name, variable in variables.items():
         if revised := sum(releases.is_revised(variable, pd.Timestamp(origin)) for origin in origins):
             yield (
-                f"This replay is not in real time: at {revised} of {len(origins)} origins it used revised values of "
-                f"{name}, which has no version from then. That flatters our scores."
+                f"This replay is not in real time. It used revised values of {name}, which has no version from "
+                f"{revised} of the {len(origins)} origins. That may flatter our scores."
             )

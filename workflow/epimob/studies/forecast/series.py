@@ -88,6 +88,7 @@ class Series:
         population = self.population if self.population.notna().all() else None
         mobility = self.mobility if with_mobility else {}
         values = values.drop(columns=list(reasons))
+        earlier = self.known(origin).earlier(self.releases.versions(origin))
         return History.until(
             origin,
             values,
@@ -95,7 +96,7 @@ class Series:
             population,
             signals=self.releases.signals_at(origin),
             analogues=self.analogues,
-            versions=tuple(version[values.columns] for version in self.releases.earlier(origin)),
+            versions=tuple(version[values.columns] for version in earlier),
         )
 
     def steps(self, days: int) -> int:

@@ -78,7 +78,7 @@ def _written(value: float) -> str:
 def _offer_metadata(tables: Tables, settings: Forecast, path: Path) -> None:
     """No rule declares this file, since Snakemake would delete what the user had filled in."""
     inputs = ", ".join(["The hub's target data", *settings.signals, *settings.analogues])
-    known = {"methods": METHODS, "methods_long": METHODS_LONG, "data_inputs": inputs}
+    known: dict[str, Any] = {"methods": METHODS, "methods_long": METHODS_LONG, "data_inputs": inputs}
     known |= dict.fromkeys(["ensemble_of_models", "ensemble_of_hub_models"], False)
     schema = json.loads(tables["hub_config"]["metadata_schema"].item())
     path.parent.mkdir(exist_ok=True)
