@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from epimob.errors import CannotFit, InputError
 from epimob.methods.common.arguments import number_list, whole_number
@@ -74,7 +75,8 @@ def forecast(
 
 def quantile_rows(given: Given, history: History, steps: int, levels: tuple[float, ...], seed: int) -> pd.DataFrame:
     """The default model's forecast, as rows."""
-    rows = long_form(history, default_quantiles(history, steps, levels, seed), levels)
+    with threadpool_limits(1):  # on matrices this small, threads only wait for each other
+        rows = long_form(history, default_quantiles(history, steps, levels, seed), levels)
     if history.population is not None and are_counts(given.tables["value"]):
         return within_population(rows, history.observed, history.population)
     return rows

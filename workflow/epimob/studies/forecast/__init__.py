@@ -3,10 +3,11 @@
 from epimob.data.sources import Dataset
 from epimob.pipeline.study import Export, Job, Paper, Study
 from epimob.studies.forecast.jobs import CityJob, OriginJob, SampleJob, TotalsJob
+from epimob.studies.forecast.outlook_schema import OUTLOOK_TABLES
 from epimob.studies.forecast.paper.schema import COVID_HUB
 from epimob.studies.forecast.schema import SUBMITTED_VALUES, TABLES
 from epimob.studies.forecast.settings import Forecast
-from epimob.studies.forecast.shown import BRIEF, FIGURES, OUTLOOK_TABLES
+from epimob.studies.forecast.shown import BRIEF, FIGURES
 
 STUDY = Study(
     name="forecast",

@@ -9,8 +9,8 @@ from epimob.data.tables import Tables
 from epimob.methods.common.calendar import DAYS_A_WEEK, step_days
 from epimob.report.page import environment
 from epimob.studies.forecast.latest import chance, latest_outlook, rounded, weekly
+from epimob.studies.forecast.outlook_schema import LIMITS, WEEKS_IN_A_YEAR, WEEKS_SHOWN
 from epimob.studies.forecast.settings import Forecast
-from epimob.studies.forecast.shown import LIMITS, WEEKS_IN_A_YEAR, WEEKS_SHOWN
 
 WEEKS_SHOWN_OF_DAYS = 8
 DIGITS = 4  # of the numbers behind the chart

@@ -8,7 +8,7 @@ from epimob.data.tables import Tables
 from epimob.studies.forecast.catalogue import MODELS
 from epimob.studies.forecast.latest import chance, latest_outlook, rounded, weekly
 from epimob.studies.forecast.mending import set_aside_remarks
-from epimob.studies.forecast.shown import SUMMED
+from epimob.studies.forecast.outlook_schema import SUMMED
 
 MOST_PLACES_NAMED = 4
 

@@ -5,7 +5,7 @@ import pandas as pd
 from epimob.data.tables import Tables
 from epimob.methods.common.calendar import DAYS_A_WEEK
 from epimob.methods.forecasting.given import are_counts
-from epimob.studies.forecast.shown import LIMITS, SUMMED
+from epimob.studies.forecast.outlook_schema import LIMITS, SUMMED
 
 SMALLEST_CHANCE_STATED = 0.01
 

@@ -6,8 +6,8 @@ import pandas as pd
 from epimob.data.tables import Tables
 from epimob.methods.forecasting.history import History
 from epimob.methods.forecasting.joint import DRAWS_FOR_A_TOTAL, Predictive
+from epimob.studies.forecast.outlook_schema import LIMITS, SUMMED, WEEKS_IN_A_YEAR, WEEKS_SHOWN
 from epimob.studies.forecast.series import Series
-from epimob.studies.forecast.shown import LIMITS, SUMMED, WEEKS_IN_A_YEAR, WEEKS_SHOWN
 
 # Thousands of places get fewer trajectories, so that memory stays within a job's.
 MOST_VALUES_DRAWN = 4_000_000
