@@ -21,7 +21,7 @@ MADE_UP_ROWS = 20
 def committed(name, column):
     """The tracked table if it has values in the column, and otherwise made-up rows with the declared columns."""
     table = DECLARED[name]
-    for path in RESULTS.glob(f"[pf]*/{name}.csv"):
+    for path in RESULTS.glob(f"papers/{name}.csv"):
         rows = read(path)
         if column in rows and (rows[column] != "").any():
             return rows

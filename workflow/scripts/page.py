@@ -23,10 +23,10 @@ with logged(globals()) as snakemake:
     for (study, tables), plan, drawn in zip(results, snakemake.input.plans, snakemake.input.drawn, strict=True):
         settings = study.settings.model_validate(read_json(plan)["settings"])
         sections.append(Section.of(study, settings, tables, read_json(drawn), folder / study.name))
-    tables = [(run_tables()[Path(path).stem], read_csv(path)) for path in snakemake.input.run_tables]
+    of_the_run = [(run_tables()[Path(path).stem], read_csv(path)) for path in snakemake.input.run_tables]
     records = {folder / name / provenance_name(extra): made for name in names for extra, made in current[name].items()}
     reasons = [reason for path, made in records.items() for reason in stale(path, made)]
-    page = Page(folder.name, sections, tables, snakemake.params.simulated, reasons)
+    page = Page(folder.name, sections, of_the_run, snakemake.params.simulated, reasons)
     write_text(snakemake.output.page, page.render("page.html"))
     if summary := snakemake.output.get("summary"):
         write_text(summary, page.render("summary.md"))

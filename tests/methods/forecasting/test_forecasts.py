@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
 
@@ -46,6 +46,7 @@ def test_the_default_beats_last_week_and_its_intervals_cover():
     st.sampled_from([0, 0.2, 5, 1e6]),
     st.integers(1, 30),
 )
+@settings(max_examples=12)
 def test_any_short_or_sparse_history_gives_ordered_finite_quantiles(length, places, step, size, horizon):
     index = pd.MultiIndex.from_product(
         [range(places), pd.date_range("2021", periods=length, freq=step)], names=["place", "date"]

@@ -90,7 +90,6 @@ def backtest(
     rivals: pd.DataFrame | None = None,
     baseline: str = "baseline",
     quantiles: Sequence[float] = LEVELS,
-    seed: int = 0,
 ) -> Backtest:
     """Run `forecast` as it would have run on past days, and score it beside a baseline and any rivals.
 
@@ -118,8 +117,6 @@ def backtest(
         The model that the others are relative to: "baseline", which repeats the last week, or a rival.
     quantiles : sequence of float
         The probabilities to forecast, each between 0 and 1. The median is always included.
-    seed : int
-        As for `forecast`.
 
     Returns
     -------
@@ -137,7 +134,6 @@ def backtest(
     """
     steps = whole_number(horizon, "horizon", least=1)
     levels = checked_levels(quantiles)
-    seed = whole_number(seed, "seed")
     days = _origins(origins)
     given = Given.read(series, signals, analogues)
     others = None if rivals is None else _rivals(rivals, levels)
@@ -148,7 +144,7 @@ def backtest(
     skipped = {}
     for origin in days:
         try:
-            parts.append(_forecasts(given.on(origin), steps, levels, seed).assign(origin=origin))
+            parts.append(_forecasts(given.on(origin), steps, levels).assign(origin=origin))
         except CannotFit as reason:
             skipped[origin] = str(reason)
     if not parts:
@@ -166,10 +162,10 @@ def _origins(origins: Any) -> pd.DatetimeIndex:
     return as_dates(pd.Index(days)).unique().sort_values()
 
 
-def _forecasts(given: Given, steps: int, levels: tuple[float, ...], seed: int) -> pd.DataFrame:
+def _forecasts(given: Given, steps: int, levels: tuple[float, ...]) -> pd.DataFrame:
     """Both of our models, from the last date that is given."""
     history, _ = history_of(given)
-    default = quantile_rows(given, history, steps, levels, seed)
+    default = quantile_rows(given, history, steps, levels)
     repeated = long_form(history, baseline_quantiles(history, steps, levels), levels)
     rows = pd.concat([default.assign(model="default"), repeated.assign(model="baseline")])
     return rows.assign(horizon=history.future(steps).get_indexer(pd.Index(rows["date"])) + 1)

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from epimob.errors import CannotFit, InputError
 from epimob.methods.common.arguments import number_list, whole_number
@@ -25,7 +24,9 @@ def forecast(
 ) -> pd.DataFrame:
     """Forecast counts or rates past the last date, pooling what the places show.
 
-        log y[t + h] = level[t] + weekday pattern + Σₖ βₖ(h) featureₖ[t] + trees(features, h) + σ ε
+        log(y[t + h] + c) = level[t] + weekday's share + q(h, growth, stage of the wave, noise, season, signals)
+
+    q is the mean of small quantile networks, which learn from simulated waves, any analogues, and then the series.
 
     Parameters
     ----------
@@ -45,7 +46,7 @@ def forecast(
     quantiles : sequence of float
         The probabilities to forecast, each between 0 and 1. The median is always included.
     seed : int
-        Seeds the sampling of past examples, and the trees.
+        Changes nothing: the model gives the same quantiles each time.
 
     Returns
     -------
@@ -65,18 +66,17 @@ def forecast(
     """
     steps = whole_number(horizon, "horizon", least=1)
     levels = checked_levels(quantiles)
-    seed = whole_number(seed, "seed")
+    whole_number(seed, "seed")
     given = Given.read(series, signals, analogues)
     history, known = history_of(given)
-    result = quantile_rows(given, history, steps, levels, seed)
+    result = quantile_rows(given, history, steps, levels)
     result.attrs = _record(known)
     return result
 
 
-def quantile_rows(given: Given, history: History, steps: int, levels: tuple[float, ...], seed: int) -> pd.DataFrame:
+def quantile_rows(given: Given, history: History, steps: int, levels: tuple[float, ...]) -> pd.DataFrame:
     """The default model's forecast, as rows."""
-    with threadpool_limits(1):  # on matrices this small, threads only wait for each other
-        rows = long_form(history, default_quantiles(history, steps, levels, seed), levels)
+    rows = long_form(history, default_quantiles(history, steps, levels), levels)
     if history.population is not None and are_counts(given.tables["value"]):
         return within_population(rows, history.observed, history.population)
     return rows

@@ -20,6 +20,7 @@ LARGEST_GROWTH = 1.5  # in a week, on the log scale; more is a fault of reportin
 LARGEST_DEPARTURE = 0.5  # of a place's growth from the median, when growth is pooled
 BACKLOG = 2  # a day counts for at most this many times what its weekday or its week suggests
 CUSHION = 0.05  # this share of the level is added to a day, so that a zero is low but not extreme
+NEARLY_EMPTY = 0.2  # of the week's mean
 YEAR = 365.25
 CHRISTMAS = 359
 HOLIDAY_WEEKS = np.arange(-4, 4)  # from Christmas, when visits, admissions and reporting all change
@@ -91,6 +92,7 @@ class Panel:
         if self.week > 1:
             pattern, surprise, scatter = self._weekdays
             blocks += [pattern, 2 * surprise, 4 * self._pooled(surprise), 3 * scatter, self._pooled(pattern) - pattern]
+            blocks.append(self._irregularity(surprise[..., 0]))
         shape = self.values.shape
         return np.concatenate([np.broadcast_to(b, (*shape, b.shape[-1])) for b in blocks], axis=-1, dtype=np.float32)
 
@@ -129,6 +131,12 @@ class Panel:
         weeks = np.cumsum(self.seen, axis=0) / self.week
         return np.stack(np.broadcast_arrays(2 * roughness, 3 * counting, 6 * pace, 2 / np.sqrt(weeks + 1)), axis=-1)
 
+    def _irregularity(self, surprise: np.ndarray) -> np.ndarray:
+        """How far the last weeks' days strayed from their weekday's share, and how many were nearly empty."""
+        rows = LAGS * self.week
+        empty = (self.capped < NEARLY_EMPTY * self.weekly).astype(float)
+        return np.stack([6 * trailing_mean(np.abs(surprise), rows), 3 * np.sqrt(trailing_mean(empty, rows))], axis=-1)
+
     def _season(self) -> np.ndarray:
         day = self.day_of_year[..., None, None]
         angle = 2 * np.pi * day / YEAR
@@ -146,7 +154,7 @@ class Panel:
         pattern = (past.sum(axis=0) - past.max(axis=0) - past.min(axis=0)) / (PATTERN_WEEKS - 2)
         scatter = np.minimum(np.abs(past - pattern), 1).mean(axis=0)
         surprise = np.clip(ratios - pattern, -LARGEST_DEPARTURE, LARGEST_DEPARTURE)
-        days_back = -np.arange(self.week) % self.week
+        days_back = [-step % self.week for step in range(self.week)]
         return tuple(np.stack([earlier(v, back) for back in days_back], axis=-1) for v in (pattern, surprise, scatter))
 
 

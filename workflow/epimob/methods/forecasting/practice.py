@@ -7,7 +7,6 @@ how much of a change is noise, and how long growth lasts.
 import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import lfilter
 
 from epimob.methods.forecasting.panel import YEAR, Panel
 
@@ -15,24 +14,32 @@ SIMULATED_WEEKS = 60
 ANALOGUE_WEEKS = 130
 BURN_IN_WEEKS = 30
 # Each is drawn between these limits, evenly on the log scale.
-COUNTS = (2, 3000)  # in a week, in a group's typical place
-GROWTH = (0.015, 0.25)  # the standard deviation of weekly growth
-NOISE = (0.02, 0.25)
-AMPLITUDES = (0.3, 1.5)  # powers, which give an analogue the milder or sharper waves of other diseases
+COUNTS = (8, 2000)  # in a week, in a group's typical place
+NOISE = {1: (0.015, 0.12), 7: (0.02, 0.6)}  # of a value, by the dates in a week
+WEEKLY_NOISE = (0.015, 0.3)  # reporting has good and bad weeks
+MISSED_DAYS = (0.02, 0.4)  # the share of days whose cases are reported on the next
+AMPLITUDES = (0.45, 1.5)  # powers, which give an analogue the milder or sharper waves of other diseases
 # Each is drawn evenly.
+GROWTH = (0, 0.25)  # the standard deviation of weekly growth
 PERSISTENCE = (0.5, 0.95)  # of growth, from one week to the next
 PULL = (0, 0.06)  # of the level toward its mean
-WEEKDAY_SWING = (0, 0.5)
+WEEKDAY_SWING = (0, 0.6)
 BACKGROUND = (0.3, 0.9)  # the share of an analogue's off-season level that is put down to other causes
-SMOOTHING_WEEKS = 0.8
+# The rest are fixed.
+PLACES_THAT_MISS_DAYS = 0.4
+SMOOTHING_WEEKS = 0.7
+NOISE_FREEDOM = 4  # of the Student's t
+LARGEST_NOISE = 1.5
 OFF_SEASON = 0.1  # the quantile of a year's values
 
 
 def simulated_waves(groups: int, places: int, week: int, steps: int, rng: np.random.Generator) -> Panel:
     """Log incidence is a damped oscillation, partly shared by a group's places."""
     weeks = SIMULATED_WEEKS + steps // week
-    logs = np.stack([_waves(BURN_IN_WEEKS + weeks, places, rng)[BURN_IN_WEEKS:] for _ in range(groups)], axis=1)
-    return _counted(logs, np.ones(logs.shape, bool), rng.uniform(0, YEAR, groups), week, rng)
+    logs = _waves(BURN_IN_WEEKS + weeks, groups, places, rng)[BURN_IN_WEEKS:]
+    logs += _between(WEEKLY_NOISE, (groups, 1), rng) * rng.normal(size=logs.shape)
+    first_days = np.where(np.arange(groups) % 2, rng.uniform(0, YEAR, groups), np.nan)  # half have no season
+    return _counted(logs, np.ones(logs.shape, bool), first_days, week, rng)
 
 
 def resampled_analogues(
@@ -52,12 +59,20 @@ def resampled_analogues(
     return _counted(logs, known.notna().to_numpy()[chosen], analogues.index.day_of_year.to_numpy()[rows[0]], week, rng)
 
 
-def _waves(weeks: int, places: int, rng: np.random.Generator) -> np.ndarray:
-    persistence = rng.uniform(*PERSISTENCE)
-    shared = rng.uniform()
-    shocks = np.sqrt(shared) * rng.normal(size=(weeks, 1)) + np.sqrt(1 - shared) * rng.normal(size=(weeks, places))
-    shocks *= _between(GROWTH, (), rng) * np.sqrt(1 - persistence**2)
-    return lfilter([1], [1, rng.uniform(*PULL) - 1 - persistence, persistence], shocks, axis=0)
+def _waves(weeks: int, groups: int, places: int, rng: np.random.Generator) -> np.ndarray:
+    """Growth persists, and falls with incidence, as it does when a wave uses up those who can be infected."""
+    persistence = rng.uniform(*PERSISTENCE, (groups, 1))
+    pull = rng.uniform(*PULL, (groups, 1))
+    shared = rng.uniform(size=(groups, 1))
+    shocks = np.sqrt(shared) * rng.normal(size=(weeks, groups, 1))
+    shocks = shocks + np.sqrt(1 - shared) * rng.normal(size=(weeks, groups, places))
+    shocks *= rng.uniform(*GROWTH, (groups, 1)) * np.sqrt(1 - persistence**2)
+    logs = np.zeros(shocks.shape)
+    growth = np.zeros((groups, places))
+    for week in range(1, weeks):
+        growth = persistence * growth - pull * np.expm1(logs[week - 1]) + shocks[week]
+        logs[week] = logs[week - 1] + growth
+    return logs
 
 
 def _counted(logs: np.ndarray, seen: np.ndarray, first_days: np.ndarray, week: int, rng: np.random.Generator) -> Panel:
@@ -68,11 +83,17 @@ def _counted(logs: np.ndarray, seen: np.ndarray, first_days: np.ndarray, week: i
         logs = gaussian_filter1d(logs.repeat(week, axis=0), week / 2, axis=0) + np.tile(weekdays, (weeks, 1, 1))
     incidence = np.exp(logs)
     size = _between(COUNTS, (groups, 1), rng) * rng.lognormal(0, 1, (groups, places)) / week
-    noise = _between(NOISE, (groups, 1), rng) * np.sqrt(week) * rng.normal(size=logs.shape)
-    counts = rng.poisson(size * incidence / incidence.mean(axis=0) * np.exp(noise)).astype(np.float32)
+    noise = _between(NOISE[week], (groups, 1), rng) * rng.standard_t(NOISE_FREEDOM, logs.shape)
+    mean = size * incidence / incidence.mean(axis=0) * np.exp(noise.clip(-LARGEST_NOISE, LARGEST_NOISE))
+    counts = rng.poisson(mean).astype(np.float32)
+    if week > 1:
+        missed = _between(MISSED_DAYS, (groups, places), rng) * (rng.random((groups, places)) < PLACES_THAT_MISS_DAYS)
+        late = counts * (rng.random(counts.shape) < missed)
+        counts += np.roll(late, 1, axis=0) - late
     days = first_days + (np.arange(len(logs))[:, None] + 1 - week) * 7 / week
     return Panel(counts, seen.repeat(week, axis=0), days % YEAR, week)
 
 
 def _between(limits: tuple[float, float], shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
-    return np.exp(rng.uniform(*np.log(limits), shape))
+    low, high = np.log(limits)
+    return np.exp(rng.uniform(low, high, shape))

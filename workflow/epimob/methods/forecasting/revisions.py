@@ -9,7 +9,7 @@ import pandas as pd
 from epimob.methods.forecasting.panel import LAGS, last_weeks, trailing_mean
 
 REVISED_WEEKS = 2  # older weeks seldom change
-WEEKS_OF_REVISIONS = 8
+WEEKS_OF_REVISIONS = 13
 POOLED_WEIGHT = 2  # all places' revisions count as this many weeks of a place's own
 STEADYING_COUNTS = 3  # added to both sides of a ratio, so that small counts give no large one
 LARGEST_REVISION = 0.7  # on the log scale

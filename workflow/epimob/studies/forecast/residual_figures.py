@@ -1,5 +1,7 @@
 """Diagnostics of SARIMA's residuals, a panel a place."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import ndtri
@@ -11,7 +13,7 @@ from epimob.report.style import GREY, facets, named
 from epimob.studies.forecast.settings import Forecast
 
 LAGS = 21
-LAYOUT = {"height": 1.4, "sharex": True}
+LAYOUT: dict[str, Any] = {"height": 1.4, "sharex": True}
 
 
 def over_time(tables: Tables, settings: Forecast) -> Figure:

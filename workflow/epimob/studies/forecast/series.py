@@ -111,7 +111,7 @@ class Series:
 
 def _analogues(data: Data, names: list[str]) -> pd.DataFrame | None:
     """Dates × series: every place of each variable."""
-    tables = [data.wide(name, data.places_with(name)).add_prefix(f"{name} ") for name in names]
+    tables = [data.analogues(name).add_prefix(f"{name} ") for name in names]
     return pd.concat(tables, axis=1, sort=True) if tables else None
 
 

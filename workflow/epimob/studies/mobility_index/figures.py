@@ -1,5 +1,7 @@
 """Figures of the mobility index study."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -28,7 +30,7 @@ def surfaces(tables: Tables, settings: MobilityIndex) -> Figure | None:
     rows = _first_regions(tables["lags"]).query("exposure in ['index', 'single']")
     if rows.empty:
         return None
-    layout = {"columns": _columns(rows), "height": 1.9, "sharex": True, "sharey": True}
+    layout: dict[str, Any] = {"columns": _columns(rows), "height": 1.9, "sharex": True, "sharey": True}
     figure, panels = facets(rows, ["variant", "exposure", "region"], "Lag", "Exposure (z-score)", **layout)
     limit = rows["log_rr"].abs().quantile(0.98) or 1
     for axis, part in panels:
@@ -62,7 +64,7 @@ def changes(tables: Tables, settings: MobilityIndex) -> Figure:
 
 def correlations(tables: Tables, settings: MobilityIndex) -> Figure:
     label = "Correlation with the index, over places"
-    layout = {"columns": MOST_COLUMNS, "height": 2.2, "sharex": True}
+    layout: dict[str, Any] = {"columns": MOST_COLUMNS, "height": 2.2, "sharex": True}
     figure, panels = facets(tables["loadings"], ["metrics", "region"], label, "Metric", **layout)
     for axis, part in panels:
         values = part.pivot(index="place", columns="metric", values="correlation")

@@ -21,7 +21,7 @@ def fit(job: TotalsJob, data: Data, seed: int) -> Tables:
     for end, theirs in totals.groupby("end"):
         with found.attempt(job.origin, f"totals to {end:%Y-%m-%d}"):
             history = series.history(origin, job.learning_places)
-            medians = default_quantiles(history, (end - origin).days, [0.5], seed)[:, :, 0].clip(0)
+            medians = default_quantiles(history, (end - origin).days, [0.5])[:, :, 0].clip(0)
             forecasts = theirs.pivot(index="place", columns="model", values="value")
             forecasts["default"] = pd.Series(medians.sum(axis=0), history.observed.columns)
             hub_counts = theirs.groupby("place")["actual"].first()
