@@ -176,6 +176,12 @@ def test_target_csvs_alone_serve_and_a_replay_on_them_says_that_it_is_revised(tm
     assert "revised values of observation" in remarks and "revised values of the signal" in remarks
 
 
+def test_a_time_series_that_lags_behind_the_target_csv_gives_way_to_it(tmp_path):
+    releases = made_up.releases()
+    clean = read_hub(Hub(path=str(made_up.write_hub(tmp_path, releases[releases["as_of"] < WEEKS[-2]]))))
+    assert clean.series.dropna(subset="observation")["date"].max() == WEEKS[-1]
+
+
 def test_a_week_that_a_later_one_has_passed_is_not_the_peak(tmp_path):
     season = made_up.days(WEEKS[-6:] + 3 * WEEK)
     pmf = {"pmf": {"output_type_id": {"required": season}, "value": {"type": "double"}}}

@@ -16,6 +16,7 @@ from epimob.settings.inputs import HUB_VARIABLE, Column, File, SeriesFile
 
 DATE_HEADERS = ("target_end_date", "date", "truth_date")
 VALUE_HEADERS = ("observation", "value")
+ISO_DATE = len("2024-01-06")  # hubs write dates so, and such text sorts by date
 
 
 @dataclass(frozen=True)
@@ -29,18 +30,20 @@ class Source:
     is_labelled: bool
     is_whole: bool
     locations: frozenset[str]
+    last_date: str
 
 
 def find_sources(files: Sequence[Path], tasks: list[Task], wanted: Sequence[str]) -> list[Source]:
-    """Each target's data, from the first file that has it. The `wanted` targets come first, then the hub's order."""
+    """Each target's data, from the first file that has its latest date. The `wanted` targets come first."""
     asked: dict[str, set[str]] = {target: set() for target in wanted}
     for task in tasks:
         asked.setdefault(task.target, set()).update(task.ids["location"])
     found: dict[str, Source] = {}
     for file in files:
-        if len(found) < len(asked):
-            sheet = read_sheet(File(file=str(file)), ["location", "target", *DATE_HEADERS, *VALUE_HEADERS])
-            found = {source.target: source for source in _in_file(sheet, asked, wanted, len(files) == 1)} | found
+        sheet = read_sheet(File(file=str(file)), ["location", "target", *DATE_HEADERS, *VALUE_HEADERS])
+        for source in _in_file(sheet, asked, wanted, len(files) == 1):
+            if source.target not in found or source.last_date > found[source.target].last_date:
+                found[source.target] = source
     if absent := [target for target in wanted if target not in found]:
         raise InputError(f"hub.targets: there is no data or no task for {listing(absent)}. It has {listing(found)}.")
     if not found:
@@ -93,7 +96,16 @@ def _in_file(sheet: Sheet, asked: dict[str, set[str]], wanted: Sequence[str], is
         if locations := frozenset(code for code in asked[target] if key(code) in present):
             values = pd.to_numeric(rows[value], errors="coerce").dropna()
             is_whole = bool((values % 1 == 0).mean() > 0.5)
-            yield Source(target, Path(sheet.file), date, value, is_labelled, is_whole, locations)
+            yield Source(
+                target,
+                Path(sheet.file),
+                date,
+                value,
+                is_labelled,
+                is_whole,
+                locations,
+                rows.text(date).max()[:ISO_DATE],
+            )
 
 
 def _named_like(file: Path, asked: dict[str, set[str]], wanted: Sequence[str], is_only_file: bool) -> list[str]:
