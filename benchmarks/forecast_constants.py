@@ -2,9 +2,9 @@
 
     python benchmarks/forecast_constants.py HUBS_FOLDER [CLEAN_METRO_CASES]
 
-The loss is the geometric mean of interval scores, on counts and on logs, over every fourth round of the leaderboard's
-flu and COVID-19 seasons, and every third origin of the design metro areas. A constant moves only for a gain larger than
-1%, since smaller ones come and go with the networks' random start. The script ends when none moves.
+The loss is the geometric mean of interval scores, on counts and on logs, over the leaderboard's flu and COVID-19
+seasons and the design metro areas. Each alternative is screened on every fourth origin. One that gains over 1% there
+must do so on the other origins too, since the best of many tries is partly luck. The script ends when none moves.
 """
 
 import sys
@@ -51,8 +51,8 @@ def design_sets(hubs, metro_cases):
         if season.team:
             series = admissions(hubs / season.hub, season.target)
             rounds = pd.DatetimeIndex(team_scores(hubs / season.hub, season)["origin"].unique()).sort_values()
-            yield cases(series[series["place"] != NATION], rounds[1::4] - DAY, 4, analogues)
-    yield cases(metro_areas(metro_cases, DESIGN), ORIGINS[::3], HORIZON)
+            yield cases(series[series["place"] != NATION], rounds - DAY, 4, analogues)
+    yield cases(metro_areas(metro_cases, DESIGN), ORIGINS, HORIZON)
 
 
 def interval_score(errors):
@@ -75,15 +75,21 @@ def loss(sets, constants):
 if __name__ == "__main__":
     default_model.NETWORKS = 1  # a third of the time
     sets = list(design_sets(Path(sys.argv[1]), sys.argv[2] if sys.argv[2:] else METRO_CASES))
+    screening = [design[1::4] for design in sets]
+    confirming = [[case for number, case in enumerate(design) if number % 4 != 1] for design in sets]
     best, settled = TUNED, None
     while best != settled:
         settled = best
-        least = loss(sets, best)
+        least = loss(screening, best)
         for name, values in ALTERNATIVES.items():
             for value in sorted(set(values) - {getattr(best, name)}):
-                change = loss(sets, replace(best, **{name: value})) - least
+                other = replace(best, **{name: value})
+                change = loss(screening, other) - least
                 print(f"{name} = {value}: {change:+.1%}", flush=True)
                 if change < -SMALLEST_GAIN:
-                    best = replace(best, **{name: value})
-                    least += change
+                    confirmed = loss(confirming, other) - loss(confirming, best)
+                    print(f"  on the other origins: {confirmed:+.1%}", flush=True)
+                    if confirmed < -SMALLEST_GAIN:
+                        best = other
+                        least += change
     print(best)

@@ -105,7 +105,9 @@ def forecasts():
 def selection():
     data, predictors = clean(*PAPERS.drivers.sources), PAPERS.drivers.models[0].predictors
     tables = [
-        pd.DataFrame({v: data.wide(v, [c])[c] for v in ["retail", *predictors]})["2020-03-03":"2020-05-22"]
+        pd.DataFrame({v: data.wide(v, [c], like="retail")[c] for v in ["retail", *predictors]})[
+            "2020-03-03":"2020-05-22"
+        ]
         for c in PAPERS.drivers.places
     ]
     theirs = seconds(lambda: [plain_sfps_bve(table, "retail", predictors, 7) for table in tables])

@@ -36,7 +36,7 @@ def scaled(column, factor):
 def test_spoiling_any_one_value_column_fails(name):
     table = DECLARED[name]
     for column in [column for owner, column in VALUES if owner == name]:
-        rows = committed(name, column)
+        rows = committed(name, column)[[*table.keys, column]]
         numbers = pd.to_numeric(rows[column], errors="coerce")
         spoiled = [rows[column] + "x"]
         if numbers.abs().median() > 0.1:

@@ -60,7 +60,9 @@ def test_health_rankings_are_matched_to_the_right_counties(real, files):
 
 def test_houstons_correlations_are_table_a1s(real):
     data = real("city_cases", "us_cases")
-    table = pd.DataFrame({name: data.wide(name, ["4"])["4"] for name in ("cases", "deaths", "us_cases", "us_deaths")})
+    table = pd.DataFrame(
+        {name: data.wide(name, ["4"], like="cases")["4"] for name in ("cases", "deaths", "us_cases", "us_deaths")}
+    )
     ours = table["2020-03-03":"2020-05-29"].corr().to_numpy()[np.triu_indices(4, 1)]
     np.testing.assert_allclose(ours, [0.34, 0.64, 0.59, 0.6, 0.63, 0.86], atol=0.02)
 

@@ -76,7 +76,7 @@ def test_a_total_after_the_origin_does_not_mend_one_before_it(tmp_path, value):
 
 def test_the_papers_models_see_a_public_datasets_counts_under_its_own_rules(tmp_path):
     Clean(town(np.r_[COUNTS[:-1], -3]), {"cases": Variable("count")}).write(tmp_path)
-    asked = Target(target="cases", start=None, zero=0, mobility=[], per=None)
+    asked = Target(target="cases", start=None, zero=0, mobility=[], signals=[], analogues=[], per=None)
     series = Series.load(asked, Data([tmp_path]), ["Town"])
     assert series.history(DAYS[-1], ["Town"], published=True).values[-1] == 0
     assert series.history(DAYS[-1], ["Town"]).values[-1] == COUNTS[-8]

@@ -190,7 +190,8 @@ def _within_reach(knots: np.ndarray, panel: Panel) -> np.ndarray:
 
 
 def _bound(history: History) -> np.ndarray:
-    """The population, unless the values have passed it, and so are no count of people."""
+    """The population, for counts. Those that have passed it are not of people."""
     if history.population is None:
         return np.full(history.observed.shape[1], np.inf)
-    return history.population.where(history.observed.max() <= history.population, np.inf).to_numpy(float)
+    of_people = history.is_count & (history.observed.max() <= history.population)
+    return history.population.where(of_people, np.inf).to_numpy(float)

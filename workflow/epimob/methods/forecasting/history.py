@@ -84,6 +84,11 @@ class History:
         return np.where(is_count, 1, smallest) / 2
 
     @cached_property
+    def is_count(self) -> pd.Series:
+        """By place, whether most values are whole."""
+        return (self.observed % 1 == 0).sum() > self.observed.count() / 2
+
+    @cached_property
     def size(self) -> np.ndarray:
         """What turns a place's values into rates that places can share."""
         if self.population is None:

@@ -48,10 +48,8 @@ class OwnSeries:
 
 
 def _unit(history: History) -> np.ndarray:
-    observed = history.observed
-    is_count = (observed % 1 == 0).sum() > observed.count() / 2
-    smallest = np.minimum(2 * history.floor, SMALLEST_UNIT * observed.mean())
-    return np.where(is_count | ~(smallest > 0), 1, smallest)
+    smallest = np.minimum(2 * history.floor, SMALLEST_UNIT * history.observed.mean())
+    return np.where(history.is_count | ~(smallest > 0), 1, smallest)
 
 
 def _carried_forward(history: History, silent: np.ndarray) -> np.ndarray:
