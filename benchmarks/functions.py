@@ -1,4 +1,4 @@
-"""Time the seven functions on small and large simulated inputs: OMP_NUM_THREADS=1 python benchmarks/functions.py"""
+"""Time the functions on small and large simulated inputs: OMP_NUM_THREADS=1 python benchmarks/functions.py"""
 
 import resource
 import time

@@ -27,7 +27,7 @@ HORIZON = 28
 def metro_areas(folder: str, ranks: slice) -> pd.DataFrame:
     data = Data([folder])
     people = data.places["population"].drop(PAPER["places"]).sort_values(ascending=False)[ranks]
-    rows = long(data.wide("cases", list(people.index))[PAPER["start"] :], "value")
+    rows = long(data.wide("cases", list(people.index))[pd.Timestamp(PAPER["start"]) :], "value")
     return rows.assign(population=rows["place"].map(people))
 
 

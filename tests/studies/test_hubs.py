@@ -182,7 +182,7 @@ def test_a_time_series_that_lags_behind_the_target_csv_gives_way_to_it(tmp_path)
     assert clean.series.dropna(subset="observation")["date"].max() == WEEKS[-1]
 
 
-def test_a_week_that_a_later_one_has_passed_is_not_the_peak(tmp_path):
+def test_the_peak_is_no_lower_than_the_season_so_far_and_in_no_week_that_was_passed(tmp_path):
     season = made_up.days(WEEKS[-6:] + 3 * WEEK)
     pmf = {"pmf": {"output_type_id": {"required": season}, "value": {"type": "double"}}}
     no_dates = {"horizon": {"required": None, "optional": None}, "target_end_date": None}
@@ -190,7 +190,11 @@ def test_a_week_that_a_later_one_has_passed_is_not_the_peak(tmp_path):
     size = made_up.task("peak inc flu hosp", "count", made_up.quantiles(), **no_dates)
     made_up.write_config(made_up.write_hub(tmp_path), [*made_up.flu_tasks(), week, size])
     rows = output(run(tmp_path), LIVE).query("location == 'US'")
-    assert "peak inc flu hosp" not in set(rows["target"])
+    sizes = rows.query("target == 'peak inc flu hosp'")["value"]
+    last_reported = rows.query("target == 'wk inc flu hosp' and output_type == 'quantile'")
+    last_reported = last_reported[last_reported["horizon"].astype(float) == -1]["value"]
+    assert sizes.is_monotonic_increasing and sizes.max() > sizes.min()
+    assert sizes.median() >= 0.99 * last_reported.median()
     assert rows.query("target == 'peak week inc flu hosp'")[["horizon", "target_end_date"]].isna().all(axis=None)
     chances = rows.query("target == 'peak week inc flu hosp'").set_index("output_type_id")["value"]
     assert list(chances.index) == season and chances["2024-01-13"] == 1 / 2000  # the next week was higher

@@ -62,15 +62,22 @@ class Answers:
         chances = _chances(drawn, len(CATEGORIES))
         return [_rows(cells, chances, list(CATEGORIES)).assign(output_type="pmf")]
 
-    def peak_weeks(self, task: Task) -> list[pd.DataFrame]:
-        """The chance that each of the weeks that the hub lists is the peak, if the round belongs to that season."""
-        weeks = pd.to_datetime(task.output_ids("pmf")).sort_values()
+    def peaks(self, week_task: Task, size_tasks: list[Task]) -> list[pd.DataFrame]:
+        """The peak's week and size in the season whose weeks the hub lists, if the round belongs to that season."""
+        weeks = pd.to_datetime(week_task.output_ids("pmf")).sort_values()
         if not weeks[0] - BEFORE_A_SEASON <= pd.Timestamp(self.day) <= weeks[-1]:
             return []
         paths = season_paths(self.history, weeks, DRAWS - len(weeks))
-        cells = self._locations(task)
+        cells = self._locations(week_task)
         chances = _chances(paths.argmax(axis=1)[:, cells["column"]], len(weeks))
-        return [_rows(cells, chances, list(weeks.strftime("%Y-%m-%d"))).assign(output_type="pmf")]
+        week_rows = _rows(cells, chances, list(weeks.strftime("%Y-%m-%d"))).assign(output_type="pmf")
+        return [week_rows, *(self._peak_sizes(task, paths) for task in size_tasks)]
+
+    def _peak_sizes(self, task: Task, paths: np.ndarray) -> pd.DataFrame:
+        cells = self._locations(task)
+        levels = task.output_ids("quantile")
+        sizes = np.quantile(paths.max(axis=1)[:, cells["column"]], levels, axis=0)
+        return within_limits(_rows(cells, sizes.T, levels), task, "quantile")
 
     def _locations(self, task: Task) -> pd.DataFrame:
         observed = self.history.observed
@@ -106,8 +113,11 @@ def asks_for_rate_change(task: Task) -> bool:
 
 
 def asks_for_peak_week(task: Task) -> bool:
-    """The peak's size is not answered: benchmarks/peaks.py finds it no better than that of past seasons."""
     return task.target.startswith("peak week") and "pmf" in task.outputs
+
+
+def asks_for_peak_size(task: Task) -> bool:
+    return task.target.startswith("peak inc") and "quantile" in task.outputs
 
 
 def within_limits(rows: pd.DataFrame, task: Task, output_type: str) -> pd.DataFrame:

@@ -9,7 +9,13 @@ from epimob.data.store import Data
 from epimob.methods.forecasting.baseline import baseline_quantiles
 from epimob.methods.forecasting.default_model import predictive
 from epimob.studies.collector import Collector
-from epimob.studies.forecast.answers import Answers, asks_for_peak_week, asks_for_rate_change, within_limits
+from epimob.studies.forecast.answers import (
+    Answers,
+    asks_for_peak_size,
+    asks_for_peak_week,
+    asks_for_rate_change,
+    within_limits,
+)
 from epimob.studies.forecast.jobs import OriginJob
 from epimob.studies.forecast.releases import REPORTING_LAG
 from epimob.studies.forecast.series import Series
@@ -56,7 +62,7 @@ def _submit(found: Collector, hub: CleanHub, variable: str, answers: Answers) ->
     parts = [rows for task in hub.series_tasks(variable, answers.day) for rows in answers.to(task)]
     derived = hub.derived_tasks(variable, answers.day)
     for task in filter(asks_for_peak_week, derived):
-        parts += answers.peak_weeks(task)
+        parts += answers.peaks(task, list(filter(asks_for_peak_size, derived)))
     for task in filter(asks_for_rate_change, derived):
         parts += answers.rate_changes(task)
         if answers.history.population is None:
