@@ -11,6 +11,8 @@ config:
   forecast:
     sources: [metro_cases, apple_metros, covid_hub]
     target: cases
+    signals: []
+    analogues: []
     mobility: [walking, driving, transit]
     places: ['10740', '12060', '12580', '14460', '16740', '16980', '17460', '19100',
       '19740', '19820', '26420', '26900', '31080', '31140', '32820', '33100', '35620',
@@ -20,6 +22,7 @@ config:
     zero: 0.5
     start: '2020-03-22'
     windows: ['2020-11-15', '2021-01-01', '2021-02-01', '2021-03-01']
+    backtest: null
     horizons: [7, 28]
     future: false
     per: 100000.0

@@ -83,8 +83,6 @@ config:
     places: null
     min_population: 40000.0
     exclude_regions: [DC]
-    start: '2020-05-31'
-    end: '2020-11-08'
     lead: 2
     previous: 1
     min_days: 4
@@ -92,6 +90,8 @@ config:
     learners: [mean, glm, gam, xgboost, forest]
     folds: 5
     variants: [published, corrected]
+    start: '2020-05-31'
+    end: '2020-11-08'
     comparisons:
       authors_rows:
         outcome: stored_rate
