@@ -144,7 +144,9 @@ def test_the_metadata_file_is_offered_once_and_never_overwritten(live, tmp_path)
 def test_a_past_round_sees_no_later_release(tmp_path):
     rows = made_up.releases()
     whole = run(made_up.write_hub(tmp_path / "whole"), rounds=[PAST])
-    then = run(made_up.write_hub(tmp_path / "then", rows[rows["as_of"] < pd.Timestamp(PAST)]))
+    clone_then = made_up.write_hub(tmp_path / "then", rows[rows["as_of"] < pd.Timestamp(PAST)])
+    (clone_then / "target-data/target-hospital-admissions.csv").unlink()  # it has the later weeks
+    then = run(clone_then)
     assert model_output(whole, PAST) == model_output(then, PAST)
     assert set(whole["forecasts"]["origin"]) == {pd.Timestamp(PAST) - WEEK}
     assert not whole["remarks"]["remark"].str.contains("real time").any()
