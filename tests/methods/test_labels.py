@@ -49,7 +49,9 @@ DATED = {
     "fit_midas": midas,
     "select_lags": lambda table: epimob.select_lags(table, "cases", ["trips", "distance"], 3).rmse,
     "mobility_index": lambda table: epimob.mobility_index(table[["trips", "distance"]]).index,
-    "fit_lag_model": lambda table: epimob.fit_lag_model(long(table), "cases", "trips", "distance", 2).cumulative(22),
+    "fit_lag_model": lambda table: (
+        epimob.fit_lag_model(long(table), "cases", "trips", "distance", 2).cumulative(22).astype(float)
+    ),
     "forecast": lambda table: epimob.forecast(long(table).rename(columns={"cases": "value"}), 4)["value"],
 }
 

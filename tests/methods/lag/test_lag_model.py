@@ -33,18 +33,16 @@ def test_splines_are_scipys_inside_the_knots_and_linear_beyond(knots):
 
 def test_the_block_solver_equals_a_dense_solve():
     rng = np.random.default_rng(0)
-    x = rng.normal(size=(4, 20, 3))
+    x = rng.normal(size=(4, 20, 2))
+    trend = rng.normal(size=(20, 1))
     basis = rng.normal(size=(20, 2))
     w = rng.random((4, 20))
     z = rng.normal(size=(4, 20))
-    dense = np.hstack([x.reshape(80, 3), np.kron(np.eye(4), basis)])
+    dense = np.hstack([x.reshape(80, 2), np.tile(trend, (4, 1)), np.kron(np.eye(4), basis)])
     inverse = np.linalg.inv(dense.T * w.ravel() @ dense + np.eye(11))
-    equations = NormalEquations.weigh(x, basis, w, z)
-    ours = equations.solve(np.ones(3), np.ones(2))
+    ours = NormalEquations.weigh(x, trend, basis, w, z).solve(np.ones(3), np.ones(2))
     np.testing.assert_allclose(np.r_[ours.shared, ours.own.ravel()], inverse @ (dense.T * w.ravel()) @ z.ravel())
     np.testing.assert_allclose(np.r_[np.diag(ours.covariance), ours.own_variances.ravel()], np.diag(inverse))
-    without = NormalEquations.weigh(x[1:], basis, w[1:], z[1:]).solve(np.ones(3), np.ones(2)).shared
-    np.testing.assert_allclose(equations.without_each_place(np.ones(3), np.ones(2))[0], without)
 
 
 def test_a_known_effect_is_recovered_and_the_lags_sum_to_it():

@@ -68,3 +68,15 @@ def test_the_summary_is_what_prints():
     result = mobility_index(metrics(0)[0])
     assert result.summary() == repr(result)
     assert "time_at_home" in result.summary()
+
+
+def test_a_lasting_lockdown_reads_as_zero_unless_the_baseline_is_fixed():
+    days = pd.date_range("2020-02-01", periods=120)
+    usual = np.where(days.day_of_week < 5, 100.0, 60.0)
+    trips = pd.DataFrame({"trips": usual * np.where(days < "2020-03-16", 1, 0.63)}, days)
+    fixed = mobility_index(trips, baseline_period=("2020-02-01", "2020-02-29"))
+    assert abs(mobility_index(trips).index["2020-05-01":"2020-05-28"].mean()) < 0.1
+    np.testing.assert_allclose(fixed.changes["trips"]["2020-05"], -37)
+    assert fixed.index["2020-02"].abs().max() < 1e-9 and fixed.index["2020-05"].max() < -2
+    with pytest.raises(InputError, match="a whole week"):
+        mobility_index(trips, baseline_period=("2020-01-01", "2020-02-02"))

@@ -112,7 +112,7 @@ def as_dates(values: pd.Index | pd.Series) -> pd.DatetimeIndex:
     if isinstance(index, pd.DatetimeIndex):
         return index.tz_localize(None).normalize()
     codes, distinct = pd.factorize(index)
-    labels = pd.Index(list(distinct))  # from a list, pandas sees periods among objects and categories
+    labels = pd.Index(distinct.tolist())  # from a list, pandas sees periods among objects and categories
     if isinstance(labels, pd.PeriodIndex):
         return labels.to_timestamp()[codes].rename(index.name)
     # Without the time of day, offsets that change with summer time need no common zone.

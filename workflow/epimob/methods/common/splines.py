@@ -7,6 +7,7 @@ of one matrix, and its total penalty is ``smoothing @ penalties``.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 LINEAR_TERMS = 2  # the constant and the line, which have no curvature to penalise
 MOST_THIN_PLATE_KNOTS = 500  # the eigendecomposition's cost grows with the cube of this
@@ -47,38 +48,57 @@ class CubicSpline:
         v = 1 - u
         beyond = (x - inside) / width
 
-        rows = np.arange(len(x))
-        weights = np.zeros((len(x), 2 * count))  # on the knots' values, then on their curvatures
-        weights[rows, left] = v - beyond
-        weights[rows, left + 1] = u + beyond
-        weights[rows, count + left] = (v * (v * v - 1) - (3 * v * v - 1) * beyond) * width**2 / 6
-        weights[rows, count + left + 1] = (u * (u * u - 1) + (3 * u * u - 1) * beyond) * width**2 / 6
-        return weights @ np.vstack([self.values, self.curvature])
+        left_bend = (v * (v * v - 1) - (3 * v * v - 1) * beyond) * width**2 / 6
+        right_bend = (u * (u * u - 1) + (3 * u * u - 1) * beyond) * width**2 / 6
+        weights = np.column_stack([v - beyond, u + beyond, left_bend, right_bend])
+        columns = left[:, None] + np.array([0, 1, count, count + 1])  # among the values, then the curvatures
+        row_starts = np.arange(len(x) + 1) * weights.shape[1]
+        mixing = csr_array((weights.ravel(), columns.ravel(), row_starts), shape=(len(x), 2 * count))
+        return mixing @ np.vstack([self.values, self.curvature])
 
 
-def cubic_spline(knots: np.ndarray, *, intercept: bool) -> CubicSpline:
+def cubic_spline(knots: np.ndarray, *, intercept: bool, as_if_even: bool = False) -> CubicSpline:
     """The splines on `knots`; without `intercept`, only those that are zero at the first knot.
 
-    The unpenalised functions come first, and the largest penalty is 1.
+    The unpenalised functions come first: any constant, then the line. The largest penalty is 1.
+    With `as_if_even`, the penalty is that of evenly spaced knots, so the curve may turn faster where they are close.
     """
-    count = len(knots)
+    positions = np.arange(len(knots), dtype=float) if as_if_even else knots
+    dropped = 0 if intercept else 1
+    kept = np.eye(len(knots))[:, dropped:]
+    roughness = _slope_changes(positions).T @ _curvatures(positions)[1:-1]
+    # Rounding could mix a gently curved function into the lines, so these are set apart first.
+    lines = np.vander(positions - positions[0], LINEAR_TERMS, increasing=True)[dropped:, dropped:]
+    directions, _ = np.linalg.qr(lines, mode="complete")
+    straight, curved = np.hsplit(kept @ directions, [LINEAR_TERMS - dropped])
+    penalty, rotation = np.linalg.eigh(curved.T @ roughness @ curved)
+    values = np.hstack([straight, curved @ rotation])
+    penalty = np.r_[np.zeros(straight.shape[1]), np.abs(penalty) / penalty.max(initial=TINY)]
+    return CubicSpline(knots, values, _curvatures(knots) @ values, penalty)
+
+
+def centred_spline(knots: np.ndarray) -> CubicSpline:
+    """The splines whose values at the knots sum to zero, which treats both ends alike."""
+    spline = cubic_spline(knots, intercept=True)
+    return CubicSpline(knots, spline.values[:, 1:], spline.curvature[:, 1:], spline.penalty[1:])
+
+
+def _slope_changes(knots: np.ndarray) -> np.ndarray:
+    """The matrix from values at the knots to the change in their chords' slope at each inner knot."""
+    slopes = np.diff(np.eye(len(knots)), axis=0) / np.diff(knots)[:, None]
+    return np.diff(slopes, axis=0)
+
+
+def _curvatures(knots: np.ndarray) -> np.ndarray:
+    """The matrix from values at the knots to second derivatives there. A natural spline has none at its ends."""
     width = np.diff(knots)
-    slopes = np.diff(np.eye(count), axis=0) / width[:, None]
-    slope_changes = np.diff(slopes, axis=0)
-    curvature = np.zeros((count, count))  # a natural spline has none at its outer knots
-    if count > 2:
+    curvatures = np.zeros((len(knots), len(knots)))
+    if len(knots) > 2:
         # A continuous slope at each inner knot makes a tridiagonal system for the curvatures.
         diagonal = np.diag(width[:-1] + width[1:]) / 3
         upper = np.diag(width[1:-1], 1) / 6
-        curvature[1:-1] = np.linalg.solve(diagonal + upper + upper.T, slope_changes)
-
-    dropped = 0 if intercept else 1
-    kept = np.eye(count)[:, dropped:]
-    penalty, rotation = np.linalg.eigh(kept.T @ slope_changes.T @ curvature[1:-1] @ kept)
-    penalty[: LINEAR_TERMS - dropped] = 0
-    largest_penalty = penalty.max() or 1
-    values = kept @ rotation
-    return CubicSpline(knots, values, curvature @ values, penalty / largest_penalty)
+        curvatures[1:-1] = np.linalg.solve(diagonal + upper + upper.T, _slope_changes(knots))
+    return curvatures
 
 
 def thin_plate(x: np.ndarray, ranks: list[int]) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -1,68 +1,84 @@
-"""The lag model's columns and penalties: the cross-basis first, then the trend, then the covariates."""
+"""The lag model's columns and penalties: the cross-basis first, then the covariates, then the trend."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from epimob.methods.common.frames import independent_columns
-from epimob.methods.common.splines import CubicSpline, thin_plate
-from epimob.methods.lag.lag_sample import Grids, Sample
+from epimob.methods.common.splines import LINEAR_TERMS, CubicSpline
+from epimob.methods.lag.bases import TimeBases, covariate_spline, lag_spline
+from epimob.methods.lag.lag_sample import Covariate, Grids, Sample
 from epimob.methods.lag.quasi_poisson import Design
+from epimob.methods.lag.variant import Variant
 
-TREND_RANK = 10
-PLACE_TREND_RANK = 5
+# On the curvature of a trend that is not smoothed: enough to bridge a gap or a run of zeros, and no more.
+SLIGHT_PENALTY = 1.0
+# REML smooths for the bulk of the data, and flattens the tails. A long series can afford much less smoothing.
+STRENGTHS = np.array([0.03, 1.0])  # shares of its penalties along the exposure and the lag
 
 
-def build_design(grids: Grids, sample: Sample, exposure_basis: CubicSpline, lag_basis: CubicSpline) -> Design:
+def build_design(
+    grids: Grids, sample: Sample, exposure_basis: CubicSpline, lag_basis: CubicSpline, time: TimeBases
+) -> Design:
     """The quasi-Poisson problem for these rows and bases."""
     cross = _cross_basis(grids.exposure, sample, exposure_basis, lag_basis)
-    shared_smooth, own_smooth = thin_plate(sample.days.astype(float), [TREND_RANK, PLACE_TREND_RANK])
-    trend, trend_penalty = shared_smooth
-    own_trend, own_wiggliness = own_smooth
-    if len(sample.places) == 1:
-        own_trend = np.zeros_like(own_trend)  # a lone place cannot depart from the shared trend
-    trend_by_place = np.broadcast_to(trend, (*sample.used.shape, trend.shape[1]))
-    x = np.concatenate([cross, trend_by_place, _covariate_columns(grids.covariates, sample)], axis=2)
-    own_level_and_slope = np.eye(2, PLACE_TREND_RANK)
+    x = np.concatenate([cross, _covariate_columns(grids.covariates, sample)], axis=2)
+    x -= x.mean(axis=(0, 1), where=sample.used[:, :, None])
+
+    surface = surface_penalties(exposure_basis, lag_basis)
+    shared_penalties = np.pad(surface, [(0, 0), (0, x.shape[2] + time.shared.shape[1] - surface.shape[1])])
+    trend_penalty = np.r_[np.zeros(x.shape[2]), time.shared_penalty]
+    if time.smoothed:
+        shared_penalties = np.vstack([shared_penalties, trend_penalty])
+    strengths = np.ones(len(shared_penalties))
+    if not time.smoothed:
+        strengths[: len(STRENGTHS)] = STRENGTHS
+    own_penalties = np.vstack([time.own_penalty, np.eye(LINEAR_TERMS, len(time.own_penalty))])
+    own_columns = slice(None if len(sample.places) > 1 else 0)  # a lone place cannot depart from the shared trend
     return Design(
         y=sample.take(grids.counts, fill=0),
         used=sample.used,
         offset=np.log(sample.take(grids.population, fill=1)),
         x=x,
-        basis=own_trend,
-        shared_penalties=_shared_penalties(exposure_basis.penalty, lag_basis.penalty, trend_penalty, x.shape[2]),
-        own_penalties=np.vstack([own_wiggliness, own_level_and_slope]),
+        trend=time.shared,
+        basis=time.own[:, own_columns],
+        shared_penalties=shared_penalties,
+        own_penalties=own_penalties[:, own_columns],
+        fixed_penalty=trend_penalty * (0 if time.smoothed else SLIGHT_PENALTY),
+        strengths=strengths,
     )
 
 
-def _cross_basis(
-    exposure: np.ndarray, sample: Sample, exposure_basis: CubicSpline, lag_basis: CubicSpline
-) -> np.ndarray:
-    """Σₗ Bⱼ(xₜ₋ₗ) Cₖ(l) for each exposure function Bⱼ and lag function Cₖ, centred: places × days × columns."""
-    # No used row reaches a missing exposure, so any finite value may stand for it.
-    filled = np.nan_to_num(exposure[sample.places], nan=exposure[~np.isnan(exposure)].mean())
-    curves = exposure_basis(filled.ravel()).reshape(*filled.shape, -1)
-    windows = sliding_window_view(curves, sample.max_lag + 1, axis=1)
-    oldest_first = np.arange(sample.max_lag, -1.0, -1)
+def surface_penalties(exposure_basis: CubicSpline, lag_basis: CubicSpline) -> np.ndarray:
+    """Two diagonal penalties on the surface's curvature: along the exposure, and along the lag."""
+    along_exposure = np.repeat(exposure_basis.penalty, len(lag_basis.penalty))
+    along_lag = np.tile(lag_basis.penalty, len(exposure_basis.penalty))
+    return np.vstack([along_exposure, along_lag])
+
+
+def _cross_basis(grid: np.ndarray, sample: Sample, basis: CubicSpline, lag_basis: CubicSpline) -> np.ndarray:
+    """Σₗ Bⱼ(xₜ₋ₗ) Cₖ(l) for each function Bⱼ of the variable and Cₖ of the lag: places × days × columns."""
+    # No used row reaches a missing value, so any finite one may stand for it.
+    filled = np.nan_to_num(grid[sample.places], nan=basis.knots[0])
+    curves = basis(filled.ravel()).reshape(*filled.shape, -1)
+    oldest_first = np.arange(lag_basis.knots[-1], -1.0, -1)
+    windows = sliding_window_view(curves, len(oldest_first), axis=1)
     cross = windows @ lag_basis(oldest_first)
-    cross = cross[:, sample.days].reshape(*sample.used.shape, -1)
-    return cross - cross[sample.used].mean(axis=0)
+    return cross.take(sample.days - len(oldest_first) + 1, axis=1).reshape(*sample.used.shape, -1)
 
 
-def _covariate_columns(covariates: list[np.ndarray], sample: Sample) -> np.ndarray:
-    """Unpenalised columns, standardised, without those that the others explain."""
-    used = sample.used
+def _covariate_columns(covariates: list[Covariate], sample: Sample) -> np.ndarray:
+    """Unpenalised columns, scaled alike, without those that the others explain."""
     if not covariates:
-        return np.zeros((*used.shape, 0))
-    stacked = np.stack([sample.take(grid, fill=0) for grid in covariates], axis=2).astype(float)
-    stacked = stacked[:, :, independent_columns(stacked[used])]
-    return (stacked - stacked[used].mean(axis=0)) / stacked[used].std(axis=0)
+        return np.zeros((*sample.used.shape, 0))
+    stacked = np.concatenate([_expanded(covariate, sample) for covariate in covariates], axis=2)
+    rows = stacked[sample.used]
+    kept = independent_columns(rows)
+    return stacked[:, :, kept] / rows.std(axis=0)[kept]
 
 
-def _shared_penalties(exposure: np.ndarray, lag: np.ndarray, trend: np.ndarray, columns: int) -> np.ndarray:
-    """Three diagonal penalties on curvature: along the exposure, along the lag, and of the trend."""
-    width = len(exposure) * len(lag)
-    penalties = np.zeros((3, columns))
-    penalties[0, :width] = np.repeat(exposure, len(lag))
-    penalties[1, :width] = np.tile(lag, len(exposure))
-    penalties[2, width : width + len(trend)] = trend
-    return penalties
+def _expanded(covariate: Covariate, sample: Sample) -> np.ndarray:
+    values = sample.take(covariate.grid, fill=0)
+    if not (covariate.smooth or covariate.max_lag):
+        return values[:, :, None].astype(float)
+    basis = covariate_spline(values[sample.used], covariate.smooth)
+    return _cross_basis(covariate.grid, sample, basis, lag_spline(covariate.max_lag, None, Variant()))

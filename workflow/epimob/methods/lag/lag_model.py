@@ -3,61 +3,29 @@
     log E[yᵢₜ] = log populationᵢ + Σₗ f(xᵢ,ₜ₋ₗ, l) + s(t) + sᵢ(t) + covariates
 
 f is a tensor product of natural cubic splines in exposure and lag, with one curvature penalty a
-direction. s is a thin-plate smooth of rank 10. Each place's sᵢ has rank 5, and all places share
-its three penalties: on level, slope and wiggliness.
+direction. s is the season and trend that all places share. Each place's sᵢ departs from it, and all
+places share its three penalties: on level, slope and wiggliness.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from epimob.errors import CannotFit, InputError
-from epimob.methods.common.arguments import as_list, check_choice, number, number_list, whole_number
-from epimob.methods.common.splines import cubic_spline
-from epimob.methods.lag.jackknife import BLOCK_DAYS, jackknife_covariances
-from epimob.methods.lag.lag_design import build_design
-from epimob.methods.lag.lag_result import LagModel, compare
-from epimob.methods.lag.lag_sample import as_grids, usable_sample
-from epimob.methods.lag.quasi_poisson import Design, Fit, fit
+from epimob.methods.common.arguments import as_list, check_choice, flag, number, number_list, whole_number
+from epimob.methods.lag.bases import BULK, exposure_spline, lag_spline
+from epimob.methods.lag.lag_result import LagModel
+from epimob.methods.lag.lag_sample import Columns, Grids, as_grids, checked_rows, places_by_region
+from epimob.methods.lag.pooling import pool
+from epimob.methods.lag.region_fit import Specification, fit_region
+from epimob.methods.lag.variant import VARIANTS, Variant
 
-__all__ = ["VARIANTS", "Z_SCORE_KNOTS", "LagModel", "Variant", "compare", "fit_lag_model"]
+__all__ = ["VARIANTS", "LagModel", "Variant", "fit_lag_model"]
 
-EXPOSURE_KNOTS = 7
-LAG_KNOTS = 4
-KNOT_QUANTILES = (0.005, 0.995)  # of the exposure, at the first and last default knots
-Z_SCORE_KNOTS = np.arange(-3.0, 4.0)
-Z_SCORE_TOLERANCE = 0.1  # an exposure is a z-score if its mean and standard deviation are this near 0 and 1
-
-
-@dataclass(frozen=True)
-class Variant:
-    """Where the corrected model departs from the paper's.
-
-    Attributes
-    ----------
-    same_day_effect : bool
-        Whether the effect at lag 0 is free, or held at zero.
-    weekday : bool
-        Whether daily data gets a weekday term.
-    calendar_time : bool
-        Whether time runs by the calendar, or from each place's first row.
-    jackknife : bool
-        Whether intervals allow for dependence within places and within blocks of days.
-    """
-
-    same_day_effect: bool = True
-    weekday: bool = True
-    calendar_time: bool = True
-    jackknife: bool = True
-
-
-VARIANTS = {
-    "published": Variant(same_day_effect=False, weekday=False, calendar_time=False, jackknife=False),
-    "corrected": Variant(),
-}
+LEAST_RISK = "least_risk"
 
 
 def fit_lag_model(
@@ -67,9 +35,15 @@ def fit_lag_model(
     covariates: Sequence[str] = (),
     max_lag: int = 21,
     *,
-    variant: Literal["published", "corrected"] | Variant = "corrected",
+    reference: float | Literal["least_risk"] | None = None,
+    region: str | None = None,
+    smooth: Sequence[str] = (),
+    lagged: Mapping[str, int] | None = None,
+    linear: bool = False,
     knots: Sequence[float] | np.ndarray | None = None,
-    reference: float | None = None,
+    lag_knots: Sequence[float] | np.ndarray | None = None,
+    time_df: float | None = None,
+    variant: Literal["published", "corrected"] | Variant = "corrected",
 ) -> LagModel:
     """Fit the delayed, non-linear association of counts with an exposure, over one or many places.
 
@@ -78,8 +52,8 @@ def fit_lag_model(
     Parameters
     ----------
     data : pandas.DataFrame
-        Daily or weekly rows with place, date, population and the named columns. A row is used if
-        all its lags, found by date within its place, are present.
+        Daily or weekly rows with a date and the named columns, and optionally place and population.
+        A row is used if all its lags, found by date within its place, are present.
     outcome : str
         The column of counts, y.
     exposure : str
@@ -88,14 +62,29 @@ def fit_lag_model(
         Columns to adjust for. Numbers enter linearly; text and categories are factors.
     max_lag : int, default 21
         The longest lag, in the data's periods.
-    variant : {"corrected", "published"} or Variant, default "corrected"
-        The corrected variant frees the effect at lag 0, adds a weekday term, and widens intervals
-        by a jackknife over places and blocks of days. The published one counts time from each
-        place's first row, not by the calendar, and puts a z-score's knots at −3 … 3.
+    reference : float or "least_risk", optional
+        The exposure that rate ratios compare with. By default 0 if the exposure's middle 99% spans it, or else
+        the median. With "least_risk", each region is compared with its own.
+    region : str, optional
+        A column that groups the places, or "place" itself. Each region gets its own curve, pooled toward an
+        overall one. By default, all places share one curve.
+    smooth : sequence of str, optional
+        Covariates that enter as a natural spline with 4 degrees of freedom.
+    lagged : mapping of str to int, optional
+        Covariates that act over lags too, each with its longest lag. One may be `smooth` as well.
+    linear : bool, default False
+        Whether f is a line in the exposure, at each lag.
     knots : sequence of float, optional
-        The knots of f along the exposure. By default, seven span its middle 99%.
-    reference : float, optional
-        The exposure that rate ratios compare with. By default 0 if the knots span it, or else the median.
+        The knots of f along the exposure, the outer ones included. By default its least and greatest values,
+        and its 2.5th, 20th, 50th, 80th and 97.5th percentiles.
+    lag_knots : sequence of float, optional
+        The knots of f between lags 0 and `max_lag`. By default four, which lie closer at short lags.
+    time_df : float, optional
+        The degrees of freedom of season and trend, a year. By default 8, but a series of under 15 months gets
+        a smooth of at most 10.
+    variant : {"corrected", "published"} or Variant, default "corrected"
+        The published variant holds the effect at lag 0 at zero, has no weekday term, takes rows as independent,
+        counts time from each place's first row, and spaces its knots evenly.
 
     Returns
     -------
@@ -112,43 +101,58 @@ def fit_lag_model(
     Examples
     --------
     >>> rng = np.random.default_rng(0)
-    >>> days = pd.date_range("2020-05-01", periods=200)
-    >>> data = pd.DataFrame([(p, d) for p in "abcde" for d in days], columns=["place", "date"])
-    >>> data = data.assign(population=1e5, visits=rng.normal(size=1000))
-    >>> data["cases"] = rng.poisson(200 * np.exp(0.04 * data.visits.rolling(8, min_periods=1).sum()))
-    >>> model = fit_lag_model(data, outcome="cases", exposure="visits", max_lag=7)
+    >>> data = pd.DataFrame({"date": pd.date_range("2015-01-01", periods=2000), "ozone": rng.normal(size=2000)})
+    >>> data["deaths"] = rng.poisson(200 * np.exp(0.04 * data.ozone.rolling(8, min_periods=1).sum()))
+    >>> model = fit_lag_model(data, outcome="deaths", exposure="ozone", max_lag=7)
     >>> model.cumulative([1]).log_rr.round(1).tolist()
     [0.3]
     """
     max_lag = whole_number(max_lag, "max_lag")
-    reference = None if reference is None else number(reference, "reference")
-    options = _checked_variant(variant, max_lag)
-    covariates = list(dict.fromkeys(as_list(covariates)))
-    grids = as_grids(data, outcome, exposure, covariates, weekday=options.weekday, calendar_time=options.calendar_time)
-    sample = usable_sample(grids, max_lag, outcome)
-
+    variant = _checked_variant(variant, max_lag)
+    fixed_reference = _checked_reference(reference)
+    columns = Columns(outcome, exposure, _names(covariates), _names(smooth), _checked_lags(lagged), region)
+    rows = checked_rows(data, columns)
+    grids = as_grids(rows, columns, variant)
     exposures = grids.exposure[~np.isnan(grids.exposure)]
-    exposure_basis = cubic_spline(_exposure_knots(exposures, knots, options), intercept=False)
-    lag_knots = np.linspace(0, max_lag, min(LAG_KNOTS, max_lag + 1))
-    lag_basis = cubic_spline(lag_knots, intercept=options.same_day_effect)
-    design = build_design(grids, sample, exposure_basis, lag_basis)
-
-    fitted = fit(design)
-    surface = slice(len(exposure_basis.penalty) * len(lag_basis.penalty))
-    covariances = _covariances(design, fitted, options, grids.step)
-    return LagModel(
-        n=int(sample.used.sum()),
-        deviances=fitted.deviances,
-        edf=float(fitted.edf),
-        scale=float(fitted.scale),
-        converged=fitted.converged,
-        reference=_default_reference(exposures, exposure_basis.knots) if reference is None else reference,
+    spec = Specification(
+        outcome=outcome,
         max_lag=max_lag,
-        exposure_basis=exposure_basis,
-        lag_basis=lag_basis,
-        coefficients=fitted.coefficients[surface],
-        covariances=[(covariance[surface, surface], freedom) for covariance, freedom in covariances],
+        exposure_basis=exposure_spline(exposures, _numbers(knots, "knots"), flag(linear, "linear"), variant),
+        lag_basis=lag_spline(max_lag, _numbers(lag_knots, "lag_knots"), variant),
+        time_df=_checked_time_df(time_df),
+        variant=variant,
+        reference=_default_reference(exposures) if fixed_reference is None else fixed_reference,
     )
+    regions = None if region is None else places_by_region(rows, region)
+    model = fit_region(grids, spec).model if regions is None else _by_region(grids, spec, regions)
+    return _against_least_risk(model) if reference == LEAST_RISK else model
+
+
+def _by_region(grids: Grids, spec: Specification, regions: dict[Any, np.ndarray]) -> LagModel:
+    fits = {}
+    left_out = {}
+    for name, places in regions.items():
+        try:
+            fits[name] = fit_region(grids.of_places(places), spec)
+        except CannotFit as reason:
+            left_out[name] = str(reason)
+    if not fits:
+        raise CannotFit(next(iter(left_out.values())))
+    return replace(pool(fits), left_out=left_out)
+
+
+def _against_least_risk(model: LagModel) -> LagModel:
+    return replace(
+        model,
+        reference=model.least_risk,
+        regions={name: _against_least_risk(part) for name, part in model.regions.items()},
+        unpooled={name: _against_least_risk(part) for name, part in model.unpooled.items()},
+    )
+
+
+def _default_reference(exposures: np.ndarray) -> float:
+    low, high = np.quantile(exposures, BULK)
+    return 0.0 if low <= 0 <= high else float(np.median(exposures))
 
 
 def _checked_variant(variant: str | Variant, max_lag: int) -> Variant:
@@ -161,31 +165,27 @@ def _checked_variant(variant: str | Variant, max_lag: int) -> Variant:
     return variant
 
 
-def _exposure_knots(exposures: np.ndarray, knots: Sequence[float] | np.ndarray | None, options: Variant) -> np.ndarray:
-    if np.ptp(exposures) == 0:
-        raise CannotFit("The exposure never changes.")
-    if knots is not None:
-        given = np.unique(number_list(knots, "knots"))
-        if len(given) < 2:
-            raise InputError("knots must hold at least two different values.")
-        return given
-    is_z_score = abs(exposures.mean()) < Z_SCORE_TOLERANCE and abs(exposures.std() - 1) < Z_SCORE_TOLERANCE
-    if options == VARIANTS["published"] and is_z_score:
-        return Z_SCORE_KNOTS
-    low, high = np.quantile(exposures, KNOT_QUANTILES)
-    if low == high:
-        low, high = exposures.min(), exposures.max()
-    return np.linspace(low, high, min(EXPOSURE_KNOTS, len(np.unique(exposures))))
+def _checked_reference(reference: float | str | None) -> float | None:
+    if isinstance(reference, str) and reference != LEAST_RISK:
+        raise InputError(f"reference must be a number or {LEAST_RISK!r}, not {reference!r}.")
+    return None if reference is None or isinstance(reference, str) else number(reference, "reference")
 
 
-def _default_reference(exposures: np.ndarray, knots: np.ndarray) -> float:
-    if knots[0] <= 0 <= knots[-1]:
-        return 0.0
-    return float(np.median(exposures))
+def _checked_lags(lagged: Mapping[str, int] | None) -> dict[str, int]:
+    if not isinstance(lagged, Mapping | None):
+        raise InputError("lagged must give each covariate's longest lag, such as {'ozone': 2}.")
+    return {name: whole_number(lag, f"The lag of {name}") for name, lag in (lagged or {}).items()}
 
 
-def _covariances(design: Design, fitted: Fit, options: Variant, step: int) -> list[tuple[np.ndarray, float]]:
-    covariances: list[tuple[np.ndarray, float]] = [(fitted.covariance, design.used.sum() - fitted.edf)]
-    if options.jackknife:
-        covariances += jackknife_covariances(design, fitted, BLOCK_DAYS // step)
-    return covariances
+def _checked_time_df(time_df: float | None) -> float | None:
+    if time_df is not None and number(time_df, "time_df") <= 0:
+        raise InputError(f"time_df must be above zero, not {time_df}.")
+    return time_df
+
+
+def _names(columns: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(as_list(columns)))
+
+
+def _numbers(values: Sequence[float] | np.ndarray | None, name: str) -> list[float] | None:
+    return None if values is None else number_list(values, name)

@@ -6,16 +6,16 @@ The matrix of changes is neither centred nor scaled, as in the authors' code. Th
 first score as a z-score, signed so that more movement is positive.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from epimob.errors import CannotFit, InputError
 from epimob.methods.common.arguments import as_list, check_choice, flag
-from epimob.methods.common.calendar import checked_dates, is_dated, refuse_repeats, step_days
+from epimob.methods.common.calendar import as_dates, checked_dates, is_dated, refuse_repeats, step_days
 from epimob.methods.common.frames import as_frame, by_date, dated, numbers, require
 from epimob.methods.lag.directions import named_stay_home, refuse_opposed
 
@@ -81,16 +81,35 @@ def rolling_change(levels: pd.DataFrame, baseline: Literal["mean", "median"] = "
     return change
 
 
+def change_from_period(
+    levels: pd.DataFrame, period: Sequence[Any], baseline: Literal["mean", "median"] = "mean"
+) -> pd.DataFrame:
+    """Percentage change from the same weekday's mean or median between two dates, where that is above zero."""
+    first, last = as_dates(pd.Index(period))
+    during = levels.loc[first:last]
+    weekdays = levels.index.day_of_week
+    if set(weekdays) - set(during.index.day_of_week):
+        raise InputError(
+            f"baseline_period must cover a whole week of the data, which runs from {levels.index[0]:%Y-%m-%d} to "
+            f"{levels.index[-1]:%Y-%m-%d}."
+        )
+    base = during.groupby(during.index.day_of_week).agg(baseline).loc[weekdays].set_axis(levels.index)
+    return 100 * (levels / base.where(base > 0) - 1)
+
+
 def mobility_index(
     metrics: pd.DataFrame,
     changes: bool = False,
     *,
     stay_home: Collection[str] | None = None,
     baseline: Literal["mean", "median"] = "mean",
+    baseline_period: Sequence[Any] | None = None,
 ) -> MobilityIndex:
     """Summarise one place's metrics in one index: the first singular score of their rolling changes.
 
         Δxₜ = 100 (xₜ − x̄ₜ) / x̄ₜ,   x̄ₜ the baseline of the previous seven days
+
+    A lasting lockdown is no change from the week before, and so reads as zero. `baseline_period` keeps it in view.
 
     Parameters
     ----------
@@ -103,7 +122,10 @@ def mobility_index(
         The metrics that rise when people move less, which set the index's sign. By default, those
         named like `residential`, `single_tile` or `time_at_home`.
     baseline : {"mean", "median"}, default "mean"
-        How the previous seven days make x̄.
+        How the previous seven days, or the baseline period, make x̄.
+    baseline_period : pair of dates, optional
+        The first and last date of a fixed baseline, of a week or more. x̄ is then the same weekday's value in
+        that period, and the index is not centred: zero is movement as it was then.
 
     Returns
     -------
@@ -130,8 +152,11 @@ def mobility_index(
     table = _as_numbers(metrics)
     stay_home = named_stay_home(table.columns) if stay_home is None else as_list(stay_home)
     require(table, stay_home)
-    table = _in_order(table) if flag(changes, "changes") else _changes_of_levels(table, baseline)
-    index = first_component(table, stay_home)
+    period = None if baseline_period is None else as_list(baseline_period)
+    if period is not None and (len(period) != 2 or changes or _is_numbered(table.index)):
+        raise InputError("baseline_period must be a first and a last date, and the metrics must be dated levels.")
+    table = _in_order(table) if flag(changes, "changes") else _changes_of_levels(table, baseline, period)
+    index = first_component(table, stay_home, centred=period is None)
     refuse_opposed({name: table[[name]] for name in table.columns}, stay_home)
     return index
 
@@ -167,13 +192,15 @@ def _in_order(changes: pd.DataFrame) -> pd.DataFrame:
     return changes.iloc[dates.argsort()]
 
 
-def _changes_of_levels(levels: pd.DataFrame, baseline: Literal["mean", "median"]) -> pd.DataFrame:
+def _changes_of_levels(levels: pd.DataFrame, baseline: Literal["mean", "median"], period: list | None) -> pd.DataFrame:
     negative = levels.columns[(levels < 0).any()]
     if len(negative):
         raise InputError(
             f"{negative[0]} has negative values, so it is not a level. "
             "Turn a percentage change from baseline into a level by adding 100."
         )
+    if period is not None:
+        return change_from_period(by_date(levels), period, baseline)
     if _is_numbered(levels.index):
         # Any dates will do. A number that is skipped is a day without values.
         days = pd.Timestamp("2000-01-01") + pd.to_timedelta(_row_numbers(levels.index), unit="D")
@@ -181,7 +208,7 @@ def _changes_of_levels(levels: pd.DataFrame, baseline: Literal["mean", "median"]
     return rolling_change(by_date(levels), baseline)
 
 
-def first_component(changes: pd.DataFrame, stay_home: Collection[str]) -> MobilityIndex:
+def first_component(changes: pd.DataFrame, stay_home: Collection[str], centred: bool = True) -> MobilityIndex:
     """The index of changes whose directions are checked elsewhere, as a study does for all its places at once."""
     complete = changes.notna().all(axis=1).to_numpy()
     x = changes.to_numpy()[complete]
@@ -190,9 +217,9 @@ def first_component(changes: pd.DataFrame, stay_home: Collection[str]) -> Mobili
     _, singular_values, vectors = np.linalg.svd(x, full_matrices=False)
     loadings = vectors[0]
     score = x @ loadings
-    score = (score - score.mean()) / score.std(ddof=1)
+    score = (score - score.mean() if centred else score) / score.std(ddof=1)
     spread = x.std(axis=0, ddof=1)
-    covariances = score @ x / (len(x) - 1)
+    covariances = (score - score.mean()) @ x / (len(x) - 1)
     correlations = covariances / np.where(spread > 0, spread, np.inf)
 
     # Correlations give each metric one vote; loadings would let the noisiest metric decide.

@@ -30,18 +30,23 @@ TINY = 1e-300  # makes 0 log 0 zero
 
 @dataclass(frozen=True)
 class Design:
-    """log E[y] = offset + x β + basis bᵢ, on a grid of places × days of which `used` is observed.
+    """log E[y] = offset + (x, trend) β + basis bᵢ, on a grid of places × days of which `used` is observed.
 
     Each row of a penalty matrix is one diagonal penalty. All places share `own_penalties`.
+    `fixed_penalty` is added as it is, with no smoothing parameter. The fit has each shared penalty at
+    `strengths` times what REML chooses.
     """
 
     y: np.ndarray
     used: np.ndarray
     offset: np.ndarray
     x: np.ndarray
+    trend: np.ndarray
     basis: np.ndarray
     shared_penalties: np.ndarray
     own_penalties: np.ndarray
+    fixed_penalty: np.ndarray
+    strengths: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ class Fit:
     edf: float
     scale: float
     converged: bool
+    equations: NormalEquations
     weights: np.ndarray
     response: np.ndarray
     shared_penalty: np.ndarray
@@ -87,13 +93,11 @@ def fit(design: Design) -> Fit:
     for iteration in range(MOST_ITERATIONS):
         weights = np.exp(log_mean) * design.used
         response = log_mean - design.offset + design.y * np.exp(-log_mean) - 1
-        equations = NormalEquations.weigh(design.x, design.basis, weights, response)
-        if iteration < WARM_UP_ITERATIONS:
-            step = _solve(design, equations, smoothing)
-        else:
+        equations = NormalEquations.weigh(design.x, design.trend, design.basis, weights, response)
+        if iteration >= WARM_UP_ITERATIONS:
             for _ in range(SMOOTHING_STEPS):
-                step = _solve(design, equations, smoothing)
-                smoothing = _toward_reml(design, smoothing, step, deviance)
+                smoothing = _toward_reml(design, smoothing, _solve(design, equations, smoothing), deviance)
+        step = _solve(design, equations, _Smoothing(smoothing.shared * design.strengths, smoothing.own))
         log_mean = _next_log_mean(design, log_mean, step.solution)
         last_deviance, last_edf = deviance, edf
         deviance = _deviances(design, log_mean).sum()
@@ -111,6 +115,7 @@ def fit(design: Design) -> Fit:
         edf=edf,
         scale=scale,
         converged=converged,
+        equations=equations,
         weights=weights,
         response=response,
         shared_penalty=step.shared_penalty,
@@ -125,12 +130,10 @@ def _starting_log_mean(design: Design) -> np.ndarray:
 
 
 def _solve(design: Design, equations: NormalEquations, smoothing: _Smoothing) -> _Step:
-    shared_penalty = smoothing.shared @ design.shared_penalties + RIDGE
+    shared_penalty = smoothing.shared @ design.shared_penalties + design.fixed_penalty + RIDGE
     own_penalty = smoothing.own @ design.own_penalties + RIDGE
     solution = equations.solve(shared_penalty, own_penalty)
-    shared_edf = np.sum(1 - shared_penalty * np.diag(solution.covariance))
-    own_edf = np.sum(1 - own_penalty * solution.own_variances)
-    return _Step(solution, shared_penalty, own_penalty, shared_edf + own_edf)
+    return _Step(solution, shared_penalty, own_penalty, solution.edf(shared_penalty, own_penalty))
 
 
 def _toward_reml(design: Design, smoothing: _Smoothing, step: _Step, deviance: float) -> _Smoothing:
@@ -147,7 +150,8 @@ def _toward_reml(design: Design, smoothing: _Smoothing, step: _Step, deviance: f
 
 
 def _next_log_mean(design: Design, log_mean: np.ndarray, solution: Solution) -> np.ndarray:
-    proposed = design.offset + design.x @ solution.shared + solution.own @ design.basis.T
+    of_x, of_trend = np.split(solution.shared, [design.x.shape[2]])
+    proposed = design.offset + design.x @ of_x + design.trend @ of_trend + solution.own @ design.basis.T
     move = np.minimum((proposed - log_mean) * design.used, LARGEST_RISE)
     return np.maximum(log_mean + move, LOWEST_LOG_MEAN) * design.used
 
