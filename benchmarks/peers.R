@@ -14,6 +14,19 @@ if (task %in% c("gam", "bam")) {
   if (task == "gam") timed(gam(model, quasipoisson, d, paraPen = list(cb = cbPen(cb)), method = "REML"))
   if (task == "bam") timed(bam(model, quasipoisson, d, discrete = TRUE))
 }
+if (task %in% c("london_glm", "london_gam")) {
+  suppressMessages({ library(mgcv); library(dlnm); library(splines) })
+  model <- death ~ cb + ns(time, 8 * 14) + factor(dow)
+  if (task == "london_glm") timed({
+    cb <- crossbasis(d$tmean, lag = 21, arglag = list(knots = logknots(21, 3)),
+                     argvar = list(fun = "bs", degree = 2, knots = quantile(d$tmean, c(0.1, 0.75, 0.9))))
+    glm(model, quasipoisson, d)
+  })
+  if (task == "london_gam") {
+    cb <- crossbasis(d$tmean, lag = 21, argvar = list(fun = "ps"), arglag = list(fun = "ps"))
+    timed(gam(model, quasipoisson, d, paraPen = list(cb = cbPen(cb)), method = "REML"))
+  }
+}
 if (task == "arima") {
   suppressMessages(library(forecast))
   timed(for (y in d) auto.arima(ts(y, frequency = 7)))

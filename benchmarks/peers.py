@@ -23,6 +23,7 @@ from epimob.data.store import Data
 from epimob.methods.forecasting.mixed_model import fit_mixed
 from epimob.methods.lag.lag_model import VARIANTS
 from epimob.pipeline.config import validated
+from epimob.studies.mobility_index.models import fit_index
 from epimob.studies.mobility_index.paper import stored_models
 from epimob.studies.policy.sample import CLUSTER, OUTCOME, week_rows
 from epimob.studies.shaping import long
@@ -70,11 +71,11 @@ def r(task, table):
 
 
 def lag_model():
-    panel = stored_models.panel(clean("her_models"), "MI", "index", 21)
+    panel = stored_models.panel(clean("her_models"), ["MI"], "index", 21)
     rows = long(panel.counts, "cases").merge(long(panel.exposure, "exposure")).join(panel.places, on="place")
     rows = rows.dropna().rename(columns={"stored_density": "density"}).sort_values(["place", "date"])
     rows["time"] = rows.groupby("place").cumcount() + 1
-    ours = seconds(lambda: panel.fit(VARIANTS["published"]))
+    ours = seconds(lambda: fit_index(panel, VARIANTS["published"]))
     yield "Lag model, Michigan", "mgcv `gam`", r("gam", rows), ours
     yield "Lag model, Michigan", "mgcv `bam`, without the lag penalties", r("bam", rows), ours
 

@@ -42,7 +42,7 @@ def test_imports_point_one_way(layer):
 
 @pytest.mark.parametrize("study", studies().values(), ids=studies())
 def test_no_job_depends_on_another_studys_code_or_on_figures(study):
-    files = closure(study.plan, study.gather, *study.prepare, *(job.fit for job in study.kinds.values()))
+    files = closure(study.plan, study.gather or study.plan, *study.prepare, *(job.fit for job in study.kinds.values()))
     folders = {folder for path in files for folder in path.relative_to(PACKAGE).parent.parts[:2]}
     assert folders & {*studies(), "report"} == {study.name}
 

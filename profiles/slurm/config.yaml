@@ -22,6 +22,8 @@ groups:
   forecast_sample: small
   forecast_totals: small
   mobility_index_authors: small
+  mobility_index_pooled: small
+  mobility_index_pooled_authors: small
   mobility_index_region: small
   mobility_index_sensitivity: small
   nowcast_country: small

@@ -1,4 +1,6 @@
 import contextlib
+import os
+from pathlib import Path
 
 import pytest
 
@@ -6,6 +8,13 @@ from epimob.data.download import fetch
 from epimob.data.sources import sources
 from epimob.data.store import Data
 from epimob.pipeline.datasets import read_dataset
+
+
+@pytest.fixture(scope="session")
+def benchmarks():
+    if not os.environ.get("EPIMOB_BENCHMARKS"):
+        pytest.skip("needs the fields' standard examples: set EPIMOB_BENCHMARKS to their folder")
+    return Path(os.environ["EPIMOB_BENCHMARKS"]).resolve()
 
 
 @pytest.fixture(scope="session")

@@ -21,6 +21,7 @@ from epimob.methods.lag.lag_model import VARIANTS
 from epimob.pipeline.config import validated
 from epimob.settings.inputs import SeriesFile
 from epimob.studies.forecast.submission import model_output
+from epimob.studies.mobility_index.models import fit_index
 from epimob.studies.mobility_index.paper import stored_models
 from epimob.studies.mobility_index.paper.safegraph import METRICS
 from epimob.studies.policy.sample import eligible
@@ -90,7 +91,8 @@ def test_the_mended_mobility_dips_on_the_weekend(real):
 )
 def test_the_lag_model_agrees_with_mgcv(real, r):
     mends = ("sign",) if r.sign == "oriented" else ()
-    model = stored_models.panel(real("her_models"), r.region, r.exposure, 21, mends).fit(VARIANTS["published"])
+    panel = stored_models.panel(real("her_models"), [r.region], r.exposure, 21, mends)
+    model = fit_index(panel, VARIANTS["published"])
     assert model.n == r.n and model.deviance == pytest.approx(r.deviance, rel=0.002)
     assert (model.edf, model.scale) == pytest.approx((r.edf, r.scale), rel=0.02)
     for name, method in [("cumulative", model.cumulative), ("lags", model.by_lag)]:

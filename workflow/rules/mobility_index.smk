@@ -65,6 +65,28 @@ use rule fit as mobility_index_authors with:
         runtime=10,
 
 
+# The corrected model in all the chosen regions, pooled.
+use rule fit as mobility_index_pooled with:
+    input:
+        clean=INDEX_DATA,
+    wildcard_constraints:
+        study="mobility_index",
+        kind="pooled",
+    resources:
+        mem_mb=memory(1000),
+        runtime=10,
+
+
+# The same on the authors' stored tables.
+use rule fit as mobility_index_pooled_authors with:
+    wildcard_constraints:
+        study="mobility_index",
+        kind="pooled_authors",
+    resources:
+        mem_mb=memory(600),
+        runtime=10,
+
+
 # The corrected model in one of all the regions.
 use rule fit as mobility_index_sensitivity with:
     input:

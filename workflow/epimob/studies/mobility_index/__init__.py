@@ -2,15 +2,30 @@
 
 from epimob.data.sources import Dataset
 from epimob.pipeline.study import Export, Extra, Figure, Job, Paper, Study
-from epimob.studies.mobility_index.jobs import AuthorsJob, RegionJob, SensitivityJob, SimulationJob
+from epimob.studies.mobility_index.jobs import (
+    AuthorsJob,
+    PooledAuthorsJob,
+    PooledJob,
+    RegionJob,
+    SensitivityJob,
+    SimulationJob,
+)
 from epimob.studies.mobility_index.paper.schema import PAPER_TABLES
 from epimob.studies.mobility_index.schema import SENSITIVITY_TABLES, SIMULATION_TABLES, TABLES
 from epimob.studies.mobility_index.settings import MobilityIndex
 
+IS_A_CHANGE = "Unless `baseline_period` is set, it is a change from the week before: a lasting lockdown reads as zero."
 FIGURES = (
     Figure(
+        "contrasts",
+        f"The rate ratio of a lasting rise in each exposure, of a size that the data has seen. {IS_A_CHANGE}",
+        draw="epimob.studies.mobility_index.figures:contrasts",
+        shows=("contrasts",),
+    ),
+    Figure(
         "cumulative",
-        "The association with counts of holding an exposure at each value through all the lags.",
+        "Holding an exposure at each value through all the lags. A change from the week before never stays far from"
+        " zero, so most of each curve rests on the model's shape.",
         draw="epimob.studies.mobility_index.figures:cumulative",
         shows=("cumulative",),
     ),
@@ -40,7 +55,7 @@ FIGURES = (
     ),
     Figure(
         "changes",
-        "Each metric's rolling change, averaged over a region's places.",
+        "Each metric's change, averaged over a region's places.",
         draw="epimob.studies.mobility_index.figures:changes",
         shows=("changes",),
     ),
@@ -52,7 +67,7 @@ FIGURES = (
     ),
     Figure(
         "maps",
-        "The index by place.",
+        f"The index by place. {IS_A_CHANGE}",
         draw="epimob.studies.mobility_index.maps:on_dates",
         shows=("maps", "shapes"),
         when=lambda settings: settings.map_dates or settings.authors,
@@ -69,6 +84,13 @@ STUDY = Study(
     jobs=(
         Job("region", RegionJob, unit="region", fit="epimob.studies.mobility_index.region:fit"),
         Job("authors", AuthorsJob, unit="region", fit="epimob.studies.mobility_index.paper.stored_models:fit"),
+        Job("pooled", PooledJob, unit="outcome", fit="epimob.studies.mobility_index.pooled:fit"),
+        Job(
+            "pooled_authors",
+            PooledAuthorsJob,
+            unit="name",
+            fit="epimob.studies.mobility_index.paper.stored_models:fit_pooled",
+        ),
     ),
     gather="epimob.studies.mobility_index.gather:gather",
     tables=(*TABLES, *PAPER_TABLES),

@@ -1,6 +1,7 @@
 """The indices of one batch of places, as a clean dataset for the model jobs."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import pandas as pd
 
@@ -8,7 +9,7 @@ from epimob.data.store import Data
 from epimob.data.tables import Clean, Variable
 from epimob.errors import CannotFit
 from epimob.methods.lag.directions import named_stay_home
-from epimob.methods.lag.mobility_index import first_component, rolling_change
+from epimob.methods.lag.mobility_index import change_from_period, first_component, rolling_change
 from epimob.studies.collector import Collector
 from epimob.studies.mobility_index.indices import INDEX, SINGLE, change_in, describe
 from epimob.studies.mobility_index.jobs import IndexJob
@@ -21,7 +22,7 @@ BASELINE = pd.Timedelta(days=7)
 
 @dataclass(frozen=True)
 class Metrics:
-    """Dates × (place, metric): the levels, their rolling changes from two baselines, and how many were filled."""
+    """Dates × (place, metric): the levels, their changes from two baselines, and how many were filled."""
 
     levels: pd.DataFrame
     changes: pd.DataFrame
@@ -32,17 +33,21 @@ class Metrics:
 
     @classmethod
     def load(cls, job: IndexJob, data: Data, names: list[str], places: list[str]) -> "Metrics":
-        start = job.start and job.start - BASELINE
-        tables = {
-            name: between(data.wide(name, places, job.outcome), start, job.end) + data.variable(name).baseline
-            for name in names
-        }
-        raw = pd.concat(tables, axis=1).swaplevel(axis=1)
-        levels = _short_gaps_filled(raw).sort_index(axis=1)
+        tables = {name: data.wide(name, places, job.outcome) + data.variable(name).baseline for name in names}
+        whole = pd.concat(tables, axis=1).swaplevel(axis=1).sort_index(axis=1)
+        raw = between(whole, job.start and job.start - BASELINE, job.end)
+        levels = _short_gaps_filled(raw)
+
+        def changes(baseline: Literal["mean", "median"]) -> pd.DataFrame:
+            if job.baseline_period is None:
+                return rolling_change(levels, baseline)
+            every_date = change_from_period(levels.combine_first(whole), job.baseline_period, baseline)
+            return between(every_date, job.start, job.end)
+
         return cls(
             levels=levels,
-            changes=rolling_change(levels),
-            changes_from_median=rolling_change(levels, "median"),
+            changes=changes("mean"),
+            changes_from_median=changes("median"),
             filled=(levels.count() - raw.count()).groupby(level=0).sum(),
             variation=levels.std() / levels.mean(),
             stay_home=stay_home_metrics(data, names),
@@ -85,12 +90,13 @@ def _one_place(found: Collector, job: IndexJob, metrics: Metrics, place: str) ->
     """The place's index, changes and single metric, by date."""
     changes = metrics.changes[place]
     stay_home = [name for name in metrics.stay_home if name in job.metrics]
-    index = first_component(changes[job.metrics], stay_home)
-    by_median = first_component(metrics.changes_from_median[place][job.metrics], stay_home)
+    centred = job.baseline_period is None
+    index = first_component(changes[job.metrics], stay_home, centred)
+    by_median = first_component(metrics.changes_from_median[place][job.metrics], stay_home, centred)
     columns = {INDEX: index.index} | {change_in(name): changes[name] for name in job.metrics}
     if job.single:
         stay_home = [name for name in metrics.stay_home if name == job.single]
-        columns[SINGLE] = first_component(changes[[job.single]], stay_home).index
+        columns[SINGLE] = first_component(changes[[job.single]], stay_home, centred).index
     labels = {"metrics": "open" if job.authors else "own", "place": place}
     details = {"filled_values": metrics.filled[place], "median_baseline_correlation": index.index.corr(by_median.index)}
     describe(found, index, labels, details, metrics.variation[place][job.metrics])

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from epimob.data.simulated import autoregression, lag_effect
+from epimob.data.simulated import autoregression, cumulative_effect, lag_effect
 from epimob.studies.shaping import long
 
 PLACES = 40
 DAYS = 245  # as in the paper
+YEAR = 365.25
+LONG_DAYS = round(8 * YEAR)
+QUICK_DECAY = 0.7 ** np.arange(22) / np.sum(0.7 ** np.arange(22))  # the effect's share at each lag
 
 
 @dataclass(frozen=True)
@@ -32,4 +35,26 @@ class Design:
         return rows.assign(exposure=x.ravel(), population=population[rows["place"]])
 
 
-DESIGNS = {"independent": Design(), "serial": Design(own=0.2), "shared": Design(own=0.2, shared=0.1)}
+@dataclass(frozen=True)
+class Seasonal:
+    """One city's eight years. The exposure and the rate both follow the season, whose winters differ in depth."""
+
+    def draw(self, rng: np.random.Generator) -> pd.DataFrame:
+        shape = (LONG_DAYS, 1)
+        years = np.arange(LONG_DAYS) / YEAR
+        winter = np.cos(2 * np.pi * years)
+        x = -1.1 * winter + 0.6 * autoregression(rng, shape, 0.8)[:, 0]
+        depth = rng.uniform(0.1, 0.4, round(years[-1]) + 1)[np.round(years).astype(int)]
+        season = depth * np.exp(2 * (winter - 1)) - 0.02 * years
+        noise = 0.04 * autoregression(rng, shape, 0.9)[:, 0]
+        effect = np.convolve(cumulative_effect(x), QUICK_DECAY)[:LONG_DAYS]
+        counts = rng.poisson(100 * np.exp(effect + season + noise))
+        return pd.DataFrame({"date": pd.date_range("2001-01-01", periods=LONG_DAYS), "cases": counts, "exposure": x})
+
+
+DESIGNS: dict[str, Design | Seasonal] = {
+    "independent": Design(),
+    "serial": Design(own=0.2),
+    "shared": Design(own=0.2, shared=0.1),
+    "seasonal": Seasonal(),
+}

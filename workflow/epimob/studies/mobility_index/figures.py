@@ -6,14 +6,29 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from epimob.data.tables import Tables
+from epimob.data.tables import EVERYWHERE, Tables
 from epimob.report import style
 from epimob.report.style import VARIANT_COLOURS, facets, legend
 from epimob.studies.mobility_index.settings import MobilityIndex
 
 EFFECT = "Cumulative log rate ratio"
+DETECTABLE = "The smallest ratio that could be detected"
 MOST_REGIONS = 8
 MOST_COLUMNS = 4
+
+
+def contrasts(tables: Tables, settings: MobilityIndex) -> Figure:
+    rows = _first_regions(tables["contrasts"].query("fit == 'alone'"), style.MOST_PANELS)
+    rows = pd.concat([rows, tables["contrasts"].query("fit == 'overall'")])
+    ratios = np.exp(rows[["log_rr", "lower", "upper", "detectable"]])
+    rows = rows.assign(**ratios, label=rows["region"].replace(EVERYWHERE, "Overall"))
+    height = 0.25 * rows["label"].nunique()
+    figure, panels = facets(rows, ["exposure"], "Rate ratio, 95% interval", "", columns=2, height=height, sharex=True)
+    for axis, part in panels:
+        style.whiskers(axis, part, "log_rr", part["label"], null=1)
+        axis.plot(part["detectable"], range(len(part)), "|", color=style.ORANGE, markersize=9, label=DETECTABLE)
+        axis.set_title(f"{axis.get_title()}: up by {part['shift'].iloc[0]:.2f} standard deviations")
+    return legend(figure)
 
 
 def cumulative(tables: Tables, settings: MobilityIndex) -> Figure | None:
@@ -55,7 +70,8 @@ def placebo(tables: Tables, settings: MobilityIndex) -> Figure:
 def changes(tables: Tables, settings: MobilityIndex) -> Figure:
     rows = _first_regions(tables["changes"], MOST_COLUMNS)
     layout = {"columns": rows["region"].nunique(), "height": 1.5, "sharex": True, "sharey": "row"}
-    figure, panels = facets(rows, ["metric", "region"], "Date", "Mean change from the previous week (%)", **layout)
+    label = f"Mean change from {settings.compared_with} (%)"
+    figure, panels = facets(rows, ["metric", "region"], "Date", label, **layout)
     for axis, part in panels:
         axis.plot(part["date"], part["change"], linewidth=0.6)
     style.date_axes(figure.axes, 3)

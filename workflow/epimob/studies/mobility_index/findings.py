@@ -1,28 +1,31 @@
 """The mobility index study's findings in plain sentences. Every number in them is read from a result table."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
 
-from epimob.data.tables import EVERYWHERE, Tables
+from epimob.data.tables import Tables
 
-MOST_REGIONS_NAMED = 4
 INDICES = {"index": "index", "open_index": "open-data index"}
 
 
 def findings(tables: Tables) -> Iterator[str]:
-    rows = tables["cumulative"].query("value == 1 and exposure in @INDICES").sort_values("region")
-    for (exposure, variant), part in rows.groupby(["exposure", "variant"]):
-        if (exposure, variant) == ("open_index", "published"):
-            continue
-        ratios = "; ".join(map(_rate_ratio, part.head(MOST_REGIONS_NAMED).itertuples()))
+    for exposure, rows in tables["contrasts"].query("exposure in @INDICES").groupby("exposure"):
+        (overall,) = rows.query("fit == 'overall'").itertuples()
         yield (
-            f"In the {variant} model, holding the {INDICES[exposure]} one standard deviation up"
-            f" multiplies the rate by {ratios}. The 95% interval lies above 1 in {(part['lower'] > 0).sum()} of"
-            f" {len(part)} regions."
+            f"A lasting rise of {overall.shift:.2f} standard deviations in the {INDICES[exposure]}, which spans the"
+            f" middle half of its means over the lags, multiplies the rate by {np.exp(overall.log_rr):.2f}"
+            f" ({np.exp(overall.lower):.2f} to {np.exp(overall.upper):.2f}). The data could detect a ratio of"
+            f" {np.exp(overall.detectable):.2f}."
         )
+        if len(alone := rows.query("fit == 'alone'")):
+            yield (
+                f"Taken alone, {(alone['lower'] > 0).sum()} of the {len(alone)} regions show a clear rise and"
+                f" {(alone['upper'] < 0).sum()} a clear fall. They could detect ratios of"
+                f" {np.exp(alone['detectable'].min()):.2f} to {np.exp(alone['detectable'].max()):.2f}, so no clear"
+                " change there does not mean no effect."
+            )
     if len(placebo := tables["placebo"]):
         naive = (placebo["log_rr"].abs() > ndtri(0.975) * placebo["model_std_error"]).sum()
         robust = ((placebo["lower"] > 0) | (placebo["upper"] < 0)).sum()
@@ -30,8 +33,3 @@ def findings(tables: Tables) -> Iterator[str]:
             f"Of {len(placebo)} placebo exposures, {naive} look significant by the model's own errors, and {robust} by"
             " the corrected ones."
         )
-
-
-def _rate_ratio(row: Any) -> str:
-    where = "all places" if row.region == EVERYWHERE else row.region
-    return f"{np.exp(row.log_rr):.2f} ({np.exp(row.lower):.2f} to {np.exp(row.upper):.2f}) in {where}"

@@ -3,6 +3,7 @@
 import datetime
 
 from epimob.settings.base import Section, Variants
+from epimob.studies.mobility_index.settings import Period
 
 
 class IndexJob(Section):
@@ -11,13 +12,13 @@ class IndexJob(Section):
     single: str | None
     start: datetime.date | None
     end: datetime.date | None
+    baseline_period: Period | None
     authors: bool
 
 
-class SensitivityJob(Section):
+class ModelJob(Section):
     """`prefix` goes before the exposures' names in the results."""
 
-    region: str
     outcome: str
     with_single: bool
     prefix: str
@@ -27,8 +28,22 @@ class SensitivityJob(Section):
     max_lag: int
 
 
+class SensitivityJob(ModelJob):
+    region: str
+
+
 class RegionJob(SensitivityJob):
     variants: Variants
+
+
+class PooledJob(ModelJob):
+    regions: list[str]
+
+
+class PooledAuthorsJob(Section):
+    regions: list[str]
+    max_lag: int
+    name: str = "stored"
 
 
 class AuthorsJob(Section):

@@ -46,7 +46,8 @@ def on_dates(tables: Tables, settings: MobilityIndex) -> Figure:
         axis.set(aspect="equal")
         axis.autoscale()
         axis.set_axis_off()
-    figure.colorbar(areas, ax=axes, label="Index (z-score); grey has no value", shrink=0.6, extend="both")
+    label = f"Movement against {settings.compared_with} (z-score); grey has no value"
+    figure.colorbar(areas, ax=axes, label=label, shrink=0.6, extend="both")
     return figure
 
 
@@ -65,7 +66,8 @@ def animate(tables: Tables, settings: MobilityIndex, path: Path) -> None:
         entries = (len(FIXED_COLOURS) + (SHADES - 1) * position).round().fillna(NO_VALUE)
         frame = Image.fromarray(np.r_[BACKGROUND, entries].astype(np.uint8)[numbered]).convert("P")
         frame.putpalette(palette)
-        ImageDraw.Draw(frame).text((8, 6), f"{day:%a %d %b %Y}   blue: less movement, red: more", fill=TEXT)
+        caption = f"{day:%a %d %b %Y}\nBlue: less movement than in {settings.compared_with}. Red: more."
+        ImageDraw.Draw(frame).text((8, 2), caption, fill=TEXT)
         frames.append(frame)
     with replacing(path) as partial:
         frames[0].save(

@@ -1,7 +1,7 @@
 """Fitting and recording one region's lag models."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,36 +10,24 @@ from scipy.special import chdtrc
 from epimob.data.store import Data
 from epimob.errors import CannotFit
 from epimob.methods.common.calendar import step_days
-from epimob.methods.lag.lag_model import VARIANTS, Z_SCORE_KNOTS, LagModel, Variant, compare, fit_lag_model
+from epimob.methods.lag.bases import Z_SCORE_KNOTS
+from epimob.methods.lag.comparison import compare
+from epimob.methods.lag.lag_model import VARIANTS, LagModel, Variant
 from epimob.studies.collector import Collector
-from epimob.studies.shaping import long
+from epimob.studies.lag_models import Panel, fit_summary, with_both_errors
 
 VALUES = np.arange(-2, 2.5, 0.5)
 PLACEBO_WEEKS = range(5, 13)
 
 
-@dataclass(frozen=True)
-class Panel:
-    """Counts and an exposure, as dates × places, with each place's population and covariates."""
-
-    counts: pd.DataFrame
-    exposure: pd.DataFrame
-    places: pd.DataFrame
-    max_lag: int
-
-    def fit(self, variant: Variant, exposure: pd.DataFrame | None = None) -> LagModel:
-        moved = self.exposure if exposure is None else exposure
-        rows = long(self.counts, "the counts").merge(long(moved, "the exposure"), how="outer")
-        rows = rows.join(self.places, on="place")
-        covariates = list(self.places.columns.drop("population"))
-        return fit_lag_model(
-            rows, "the counts", "the exposure", covariates, self.max_lag, variant=variant, knots=Z_SCORE_KNOTS
-        )
+def fit_index(panel: Panel, variant: Variant = VARIANTS["corrected"]) -> LagModel:
+    """The model of an exposure that is a z-score, against 0."""
+    return panel.fit(variant=variant, reference=0, knots=None if variant.adaptive_knots else Z_SCORE_KNOTS)
 
 
-def places_in(data: Data, region: str, variable: str) -> list[str]:
-    regions = data.regions(data.places_with(variable))
-    if not (chosen := list(regions.index[regions == region])):
+def places_in(data: Data, regions: list[str], variable: str) -> list[str]:
+    region_of = data.regions(data.places_with(variable))
+    if not (chosen := list(region_of.index[region_of.isin(regions)])):
         raise CannotFit("No place of this region has an index.")
     return chosen
 
@@ -49,11 +37,10 @@ def add_models(found: Collector, panels: dict[str, Panel], variant: str, region:
     models = {}
     for exposure, panel in panels.items():
         with found.attempt(region, f"{exposure}, {variant}"):
-            model = panel.fit(VARIANTS[variant])
+            model = fit_index(panel, VARIANTS[variant])
             models[exposure] = model
             labels = {"region": region, "exposure": exposure, "variant": variant}
-            summary = {name: getattr(model, name) for name in ("n", "deviance", "edf", "scale", "converged")}
-            found.add("fits", summary, **labels)
+            found.add("fits", fit_summary(model), **labels)
             found.add("cumulative", model.cumulative(VALUES), **labels)
             found.add("lags", model.by_lag(VALUES[VALUES != 0]), **labels)
     if len(models) == 2:
@@ -80,9 +67,7 @@ TESTS: dict[str, Callable[[LagModel, LagModel], tuple[float, float]]] = {
 def add_placebos(found: Collector, panel: Panel, region: str, exposure: str) -> None:
     for name, moved in _false_exposures(panel).items():
         with found.attempt(region, f"placebo: {name}"):
-            model = panel.fit(VARIANTS["corrected"], moved)
-            naive = model.without_jackknife().cumulative([1.0])["std_error"]
-            rows = model.cumulative([1.0]).assign(model_std_error=naive)
+            rows = with_both_errors(fit_index(replace(panel, exposure=moved)), np.ones(1))
             found.add("placebo", rows, region=region, exposure=exposure, placebo=name)
 
 

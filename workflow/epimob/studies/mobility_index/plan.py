@@ -6,26 +6,29 @@ from epimob.data.store import Data
 from epimob.data.tables import EVERYWHERE
 from epimob.errors import InputError, listing
 from epimob.methods.lag.directions import refuse_opposed
-from epimob.methods.lag.mobility_index import rolling_change
+from epimob.methods.lag.mobility_index import change_from_period, rolling_change
 from epimob.pipeline.study import Plan
 from epimob.settings.base import Section
-from epimob.studies.checks import matched, require_step, window
+from epimob.studies.checks import matched
+from epimob.studies.lag_models import checked_max_lag, require_counts, without_covariates
 from epimob.studies.mobility_index.batch import stay_home_metrics
 from epimob.studies.mobility_index.designs import DESIGNS
-from epimob.studies.mobility_index.jobs import AuthorsJob, RegionJob, SensitivityJob, SimulationJob
+from epimob.studies.mobility_index.jobs import (
+    AuthorsJob,
+    PooledAuthorsJob,
+    PooledJob,
+    RegionJob,
+    SensitivityJob,
+    SimulationJob,
+)
 from epimob.studies.mobility_index.settings import MobilityIndex
 from epimob.studies.shaping import between
 
-FEWEST_DATES = 20
-DEFAULT_LAG_DAYS = 21
+SECTION = "mobility_index"
 
 
 def plan(settings: MobilityIndex, data: Data) -> Plan:
-    require_step(data, settings.outcome, ("day", "week"), "mobility_index.outcome")
-    if data.variable(settings.outcome).kind != "count":
-        raise InputError(
-            f"mobility_index.outcome: {settings.outcome!r} must be counts. Declare it `new` or `cumulative`."
-        )
+    require_counts(data, settings.outcome, SECTION)
     region_of = data.regions(data.places_with(settings.outcome))
     if unknown := set(settings.regions or []) - set(region_of):
         raise InputError(
@@ -37,9 +40,10 @@ def plan(settings: MobilityIndex, data: Data) -> Plan:
     places = matched(data, asked, metrics, settings.outcome, remarks)
     if not places:
         raise InputError(f"mobility_index.metrics: no place has all of {listing(settings.metrics)}. List fewer.")
-    remarks += _without_covariates(settings, data, places)
+    remarks += without_covariates(data, places, settings.covariates, SECTION)
     regions = settings.regions or sorted(region_of[places].unique())
-    settings = settings.but(regions=regions, max_lag=_max_lag(settings, data))
+    max_lag = checked_max_lag(data, settings.outcome, settings.max_lag, (settings.start, settings.end), SECTION)
+    settings = settings.but(regions=regions, max_lag=max_lag)
     _check_directions(settings, data, metrics, places)
     return Plan(settings, _jobs(settings, data, regions, region_of), remarks)
 
@@ -49,9 +53,14 @@ def _jobs(settings: MobilityIndex, data: Data, regions: list[str], region_of: pd
     jobs: list[Section] = [RegionJob.taken_from(settings, region=region, **exposures) for region in regions]
     for region in sorted(set(region_of) - {EVERYWHERE}):
         jobs.append(SensitivityJob.taken_from(settings, region=region, **exposures))
+    if "corrected" in settings.variants:
+        jobs.append(PooledJob.taken_from(settings, **exposures))
     if settings.authors:
-        stored = set(data.regions(data.places_with("stored_cases")))
-        jobs += [AuthorsJob.taken_from(settings, region=region) for region in regions if region in stored]
+        with_tables = set(data.regions(data.places_with("stored_cases")))
+        stored = [region for region in regions if region in with_tables]
+        jobs += [AuthorsJob.taken_from(settings, region=region) for region in stored]
+        if stored and "corrected" in settings.variants:
+            jobs.append(PooledAuthorsJob.taken_from(settings, regions=stored))
     return jobs + [SimulationJob(design=design, runs=settings.simulation_runs) for design in DESIGNS]
 
 
@@ -61,31 +70,9 @@ def _check_directions(settings: MobilityIndex, data: Data, metrics: list[str], p
     for name in metrics:
         levels = data.wide(name, places, settings.outcome) + data.variable(name).baseline
         changes[name] = between(rolling_change(levels), settings.start, settings.end)
+        if settings.baseline_period and change_from_period(levels, settings.baseline_period).isna().all(axis=None):
+            raise InputError(f"{SECTION}.baseline_period: {name!r} has no values above zero in that period.")
     try:
         refuse_opposed(changes, stay_home_metrics(data, metrics))
     except InputError as error:
         raise InputError(f"mobility_index.metrics: {error}") from None
-
-
-def _without_covariates(settings: MobilityIndex, data: Data, places: list[str]) -> list[str]:
-    needed = [*settings.covariates, "population"] if "population" in data.places else settings.covariates
-    remarks = []
-    for name in needed:
-        values = data.attribute(name, places, "mobility_index.covariates")
-        if values.isna().any():
-            remarks.append(f"Left out of the model, having no {name}: {listing(values.index[values.isna()])}.")
-    return remarks
-
-
-def _max_lag(settings: MobilityIndex, data: Data) -> int:
-    step = data.variable(settings.outcome).step
-    days = 7 if step == "week" else 1
-    start, end = window(data, settings.outcome, settings.start, settings.end, "mobility_index")
-    max_lag = settings.max_lag or DEFAULT_LAG_DAYS // days
-    have = (end - start).days // days + 1
-    if have < max_lag + FEWEST_DATES:
-        raise InputError(
-            f"mobility_index: {settings.outcome!r} has {have} {step}s from {start} to {end}, and needs "
-            f"{max_lag + FEWEST_DATES}. Give a longer series, or lower `max_lag`."
-        )
-    return max_lag

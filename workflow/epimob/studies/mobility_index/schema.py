@@ -4,37 +4,39 @@ from dataclasses import replace
 
 from epimob.pipeline.common_tables import DATE, FAILURES, PLACE, VARIANT, run_columns, simulation_columns
 from epimob.pipeline.table import EXACT, SMOOTH, Key, Table, Value
+from epimob.studies.lag_columns import (
+    CONVERGED,
+    ESTIMATE,
+    ESTIMATE_AT_VALUE,
+    FIT,
+    FIT_SUMMARY,
+    LAG,
+    LOG_RATIO,
+    MODEL_STD_ERROR,
+    REGION,
+    ROWS,
+)
 
-LOG_RATIO = "log rate ratio"
-REGION = Key("region", "The region, or `all` for the places without one.")
 EXPOSURE = Key("exposure", "`index` or `single`. Beside the authors' own, ours are `open_index` and `open_single`.")
 VALUE = Key("value", "The exposure's value, as a z-score. It is compared with 0.")
 METRICS = Key("metrics", "`own` for yours. With `authors`: `open`, `safegraph`, or `stored` for the authors' results.")
-ROWS = Value("n", "The rows fitted.", "rows", EXACT)
-CONVERGED = Value("converged", "Whether the fit converged.", "", SMOOTH)
-ESTIMATE = (
-    Value("log_rr", "The estimate.", LOG_RATIO, SMOOTH),
-    Value("std_error", "Its standard error.", LOG_RATIO, SMOOTH),
-    Value("lower", "The lower end of its 95% interval.", LOG_RATIO, SMOOTH),
-    Value("upper", "The upper end.", LOG_RATIO, SMOOTH),
-)
 
 TABLES = (
     Table(
-        "fits",
-        "Models",
+        "contrasts",
+        "A lasting rise in the exposure, of a size that the data has seen",
         (
-            REGION,
             EXPOSURE,
-            VARIANT,
-            ROWS,
-            Value("deviance", "The Poisson deviance.", "", SMOOTH),
-            Value("edf", "The effective degrees of freedom.", "", SMOOTH),
-            Value("scale", "The variance over the mean.", "ratio", SMOOTH),
-            CONVERGED,
+            REGION,
+            FIT,
+            Value("shift", "The rise: the interquartile range of its mean over the lags.", "z-score", SMOOTH),
+            *ESTIMATE,
+            Value("sustained_sd", "The standard deviation of that mean.", "z-score", SMOOTH),
         ),
+        when=lambda settings: "corrected" in settings.variants,
         on_page=True,
     ),
+    Table("fits", "Models", (REGION, EXPOSURE, VARIANT, *FIT_SUMMARY), on_page=True),
     Table(
         "variance_explained",
         "Variance that the index explains",
@@ -63,12 +65,14 @@ TABLES = (
         on_page=True,
     ),
     Table(
-        "cumulative", "Holding the exposure at a value through all lags", (REGION, EXPOSURE, VARIANT, VALUE, *ESTIMATE)
+        "cumulative",
+        "Holding the exposure at a value through all lags",
+        (REGION, EXPOSURE, VARIANT, VALUE, *ESTIMATE_AT_VALUE),
     ),
     Table(
         "lags",
         "The association at each single lag",
-        (REGION, EXPOSURE, VARIANT, VALUE, Key("lag", "The lag, in days or weeks."), *ESTIMATE),
+        (REGION, EXPOSURE, VARIANT, VALUE, LAG, *ESTIMATE_AT_VALUE),
     ),
     Table(
         "placebo",
@@ -78,12 +82,22 @@ TABLES = (
             EXPOSURE,
             Key("placebo", "How the exposure was moved in time."),
             VALUE,
-            *ESTIMATE,
-            Value("model_std_error", "The standard error if rows were independent.", LOG_RATIO, SMOOTH),
+            *ESTIMATE_AT_VALUE,
+            MODEL_STD_ERROR,
         ),
         when=lambda settings: "corrected" in settings.variants,
     ),
-    Table("index", "The index", (PLACE, DATE, Value("index", "More is more movement.", "z-score", SMOOTH))),
+    Table(
+        "index",
+        "The index",
+        (
+            PLACE,
+            DATE,
+            Value(
+                "index", "More is more movement than in the week before, or in `baseline_period`.", "z-score", SMOOTH
+            ),
+        ),
+    ),
     Table(
         "indices",
         "Each place's index in brief",
@@ -137,13 +151,24 @@ SENSITIVITY_TABLES = (
     Table(
         "sensitivity",
         "The corrected model in every region, under the `sensitivity` target",
-        (REGION, EXPOSURE, VALUE, *ESTIMATE, Value("places", "The region's places.", "places", EXACT), ROWS, CONVERGED),
+        (
+            REGION,
+            EXPOSURE,
+            VALUE,
+            *ESTIMATE_AT_VALUE,
+            Value("places", "The region's places.", "places", EXACT),
+            ROWS,
+            CONVERGED,
+        ),
     ),
     replace(FAILURES, name="sensitivity_failures"),
 )
 
 SIMULATED = (
-    Key("design", "The noise: `independent`, `serial` within places, or also `shared` between them."),
+    Key(
+        "design",
+        "`independent`, `serial` or also `shared` noise in 40 places, or one city's `seasonal` years.",
+    ),
     Key("intervals", "`jackknife` for the corrected ones, `model` for those that take rows as independent."),
     VALUE,
 )

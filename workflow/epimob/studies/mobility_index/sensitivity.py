@@ -2,9 +2,9 @@
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.methods.lag.lag_model import VARIANTS
 from epimob.studies.collector import Collector
 from epimob.studies.mobility_index.jobs import SensitivityJob
+from epimob.studies.mobility_index.models import fit_index
 from epimob.studies.mobility_index.region import panels
 from epimob.studies.mobility_index.settings import MobilityIndex
 
@@ -12,8 +12,8 @@ from epimob.studies.mobility_index.settings import MobilityIndex
 def fit(job: SensitivityJob, data: Data, seed: int) -> Tables:
     found = Collector()
     with found.attempt(job.region, "model"):
-        for exposure, panel in panels(job, data).items():
-            model = panel.fit(VARIANTS["corrected"])
+        for exposure, panel in panels(job, [job.region], data).items():
+            model = fit_index(panel)
             rows = model.cumulative([-1, 1]).assign(places=len(panel.places), n=model.n, converged=model.converged)
             found.add("sensitivity", rows, region=job.region, exposure=exposure)
     return found.tables()

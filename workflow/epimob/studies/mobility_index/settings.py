@@ -3,9 +3,18 @@
 import datetime
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from epimob.settings.base import Code, Distinct, Name, StudySettings, Variants
+
+
+def _in_order(dates: list[datetime.date]) -> list[datetime.date]:
+    if dates[0] > dates[1]:
+        raise ValueError("give the first date, then the last")
+    return dates
+
+
+Period = Annotated[list[datetime.date], Field(min_length=2, max_length=2), AfterValidator(_in_order)]
 
 
 class MobilityIndex(StudySettings):
@@ -25,6 +34,9 @@ class MobilityIndex(StudySettings):
     """The first date used, lags included."""
     end: datetime.date | None = None
     """The last date used."""
+    baseline_period: Period | None = None
+    """The first and last date of a period to measure every change from. By default each date is compared with the
+    week before it, so a lasting lockdown reads as zero."""
     max_lag: int | None = Field(None, ge=1, le=120)
     """The longest lag, in the outcome's periods. By default 21 days, or 3 weeks."""
     variants: Variants = ["corrected"]
@@ -36,8 +48,13 @@ class MobilityIndex(StudySettings):
     authors: bool = False
     """Also analyse the paper's stored tables, from the sources `her_models` and `her_metrics`. The exposures
     computed here are then called `open_index` and `open_single`."""
-    simulation_runs: int = Field(300, ge=1)
+    simulation_runs: int = Field(1000, ge=1)
     """Runs of each design under the `simulation` target."""
+
+    @property
+    def compared_with(self) -> str:
+        """What the index is a change from, in words."""
+        return "{} to {}".format(*self.baseline_period) if self.baseline_period else "the week before"
 
     def variables(self) -> set[str]:
         names = {self.outcome, *self.metrics}

@@ -6,21 +6,26 @@ from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.methods.lag.lag_model import VARIANTS, Variant
 from epimob.studies.collector import Collector
-from epimob.studies.mobility_index.jobs import AuthorsJob
-from epimob.studies.mobility_index.models import Panel, add_models, add_placebos, places_in
+from epimob.studies.lag_models import Panel
+from epimob.studies.mobility_index.jobs import AuthorsJob, PooledAuthorsJob
+from epimob.studies.mobility_index.models import add_models, add_placebos, fit_index, places_in
+from epimob.studies.mobility_index.pooled import add_contrasts
 
 DATA_MENDS = ("sign", "dates", "quintiles")
 
 
-def panel(data: Data, region: str, exposure: str, max_lag: int, mends: tuple[str, ...] = ()) -> Panel:
-    places = places_in(data, region, "stored_cases")
+def panel(data: Data, regions: list[str], exposure: str, max_lag: int, mends: tuple[str, ...] = ()) -> Panel:
+    places = places_in(data, regions, "stored_cases")
     stored = data.places.loc[places]
     values = data.wide(f"{'mended' if 'dates' in mends else 'stored'}_{exposure}", places)
     if "sign" in mends and exposure == "index":
         values *= stored["stored_sign"]
     quintile = stored["stored_quintile"]
     if "quintiles" in mends:  # the authors' cut leaves out the lowest value
-        quintile = quintile.fillna(quintile[stored["ccvi"].where(quintile.notna()).idxmin()])
+        lowest = (
+            stored.dropna(subset="stored_quintile").sort_values("ccvi").groupby("region")["stored_quintile"].first()
+        )
+        quintile = quintile.fillna(stored["region"].map(lowest))
     attributes = stored[["stored_density"]].assign(quintile=quintile, population=stored["stored_population"])
     return Panel(data.wide("stored_cases", places), values, attributes, max_lag)
 
@@ -29,14 +34,21 @@ def fit(job: AuthorsJob, data: Data, seed: int) -> Tables:
     found = Collector()
     for variant in job.variants:
         mends = DATA_MENDS if variant == "corrected" else ()
-        panels = {name: panel(data, job.region, name, job.max_lag, mends) for name in ("index", "single")}
+        panels = {name: panel(data, [job.region], name, job.max_lag, mends) for name in ("index", "single")}
         add_models(found, panels, variant, job.region)
     steps = _mended_in_turn(job, data)
     for mend, (rows, options) in steps.items():
-        model = rows.fit(options)
+        model = fit_index(rows, options)
         found.add("mends", model.cumulative([-1.0, 1.0]).assign(n=model.n), region=job.region, mend=mend)
     fully_mended, _ = steps["all"]
     add_placebos(found, fully_mended, job.region, "index")
+    return found.tables()
+
+
+def fit_pooled(job: PooledAuthorsJob, data: Data, seed: int) -> Tables:
+    found = Collector()
+    panels = {name: panel(data, job.regions, name, job.max_lag, DATA_MENDS) for name in ("index", "single")}
+    add_contrasts(found, panels, data)
     return found.tables()
 
 
@@ -44,7 +56,7 @@ def _mended_in_turn(job: AuthorsJob, data: Data) -> dict[str, tuple[Panel, Varia
     """The index's data and model with no mend, with all, and with each alone."""
 
     def index(*mends: str) -> Panel:
-        return panel(data, job.region, "index", job.max_lag, mends)
+        return panel(data, [job.region], "index", job.max_lag, mends)
 
     published = VARIANTS["published"]
     stored = index()
