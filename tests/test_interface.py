@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 
 import epimob
-from epimob.methods.selection.candidates import Candidates
 
 FUNCTIONS = [name for name in epimob.__all__ if name.islower()]
 RESULTS = ["LagModel", "Midas", "MobilityIndex", "Sarima", "Selection", "ShiftEffect"]
@@ -88,13 +87,12 @@ def fits(town):
 @pytest.fixture(scope="module")
 def intervals(town, fits):
     """Each interval, as a function of the level."""
-    candidates = Candidates.build(town, "cases", ["trips"], 7)
     return {
         "cumulative": lambda level: fits["LagModel"].cumulative([50, 60], level=level),
         "by_lag": lambda level: fits["LagModel"].by_lag([50, 60], level=level),
         "midas": lambda level: fits["Midas"].predict(level=level),
         "sarima": lambda level: fits["Sarima"].interval(3, level=level),
-        "selection": lambda level: fits["Selection"].predict(candidates, level=level),
+        "selection": lambda level: fits["Selection"].predict(town, level=level),
         "shift": lambda level: pd.DataFrame([fits["ShiftEffect"].interval(level=level)], columns=["lower", "upper"]),
     }
 

@@ -51,7 +51,7 @@ _HOMES = {
     "Midas": "nowcasting.midas",
     "MobilityIndex": "lag.mobility_index",
     "Sarima": "forecasting.sarima_model",
-    "Selection": "selection.regression",
+    "Selection": "selection.selection",
     "ShiftEffect": "shift.tmle",
     "Support": "shift.tmle",
 }
@@ -65,7 +65,7 @@ if TYPE_CHECKING:
     from epimob.methods.lag.mobility_index import MobilityIndex, mobility_index
     from epimob.methods.nowcasting.midas import Midas, fit_midas
     from epimob.methods.selection.lag_selection import select_lags
-    from epimob.methods.selection.regression import Selection
+    from epimob.methods.selection.selection import Selection
     from epimob.methods.shift.shifts import Shift
     from epimob.methods.shift.tmle import ShiftEffect, Support, largest_supported, shift_effect, shift_effects
 else:  # hidden from type checkers, which would otherwise accept any misspelt name

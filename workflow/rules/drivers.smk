@@ -27,3 +27,15 @@ use rule fit as drivers_validation with:
     resources:
         mem_mb=memory(400),
         runtime=5,
+
+
+# Every run of one simulated design.
+use rule fit as drivers_simulation with:
+    input:
+        clean=[],
+    wildcard_constraints:
+        study="drivers",
+        kind="simulation",
+    resources:
+        mem_mb=memory(500),
+        runtime=20,

@@ -18,9 +18,10 @@ config:
     regions: [IL, OH, MI, IN]
     start: '2020-04-08'
     end: '2020-12-08'
+    baseline_period: null
     max_lag: 21
     variants: [published, corrected]
     map_dates: ['2020-07-04']
     batches: 4
     authors: true
-    simulation_runs: 300
+    simulation_runs: 1000

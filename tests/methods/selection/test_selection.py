@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -9,10 +10,12 @@ from hypothesis import strategies as st
 from plain_selection import plain_sfps_bve
 from scipy import stats
 
-from epimob import select_lags
+import epimob
 from epimob.errors import CannotFit, InputError
-from epimob.methods.selection.lag_selection import Candidates, Selector
+from epimob.methods.selection.candidates import Candidates
+from epimob.methods.selection.constrained import Selector
 
+select_lags = partial(epimob.select_lags, method="search")
 seeds = st.integers(0, 10**6)
 
 
@@ -47,7 +50,7 @@ def brute_force(candidates):
 @given(seeds)
 def test_sfps_bve_selects_what_a_plain_loop_selects(seed):
     data, names = problem(seed, variables=5)
-    assert terms(select_lags(data, "y", names, 3, "sfps_bve")) == plain_sfps_bve(data, "y", names, 3)
+    assert terms(select_lags(data, "y", names, 3, method="sfps_bve")) == plain_sfps_bve(data, "y", names, 3)
 
 
 @given(seeds)
@@ -81,7 +84,9 @@ def test_coefficients_and_intervals_are_those_of_least_squares():
     np.testing.assert_allclose(
         ours.coefficients[["coefficient", "p_value"]].T, [theirs.params[1:], theirs.pvalues[1:]], 1e-6
     )
-    np.testing.assert_allclose(ours.predict(candidates)[["lower", "upper"]], theirs.get_prediction().conf_int(obs=True))
+    np.testing.assert_allclose(
+        ours.predict(data).loc[candidates.dates, ["lower", "upper"]], theirs.get_prediction().conf_int(obs=True)
+    )
 
 
 def test_independent_columns_with_mean_50_have_a_vif_near_one():

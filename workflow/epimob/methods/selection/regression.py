@@ -1,4 +1,4 @@
-"""The least-squares regression on the chosen lags."""
+"""The least-squares regression on the lags that the paper's methods, or the search, chose."""
 
 from dataclasses import dataclass
 
@@ -6,80 +6,32 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from epimob.methods.common.confidence_level import check_level
-from epimob.methods.selection.candidates import Candidates
+from epimob.methods.selection.candidates import Candidates, on_calendar
+from epimob.methods.selection.selection import Selection
 
 NOT_ZERO = 1e-300  # keeps a divisor above zero
 
 
-@dataclass(frozen=True, repr=False)
-class Selection:
-    """The chosen regression. It has no terms if no model meets the constraints.
+@dataclass(frozen=True)
+class Regression:
+    """`inverse` is that of the terms' centred cross-products, and `spread` the errors' standard deviation."""
 
-    Attributes
-    ----------
-    coefficients : DataFrame
-        One row a term: variable, lag, coefficient (in the predictor's own units), p_value, vif,
-        and per_range, the effect of the predictor's whole training range.
-    intercept : float
-        The prediction when every term is zero.
-    rmse : float
-        The root mean square of the training errors.
-    n : int
-        The number of training dates.
-    feasible : bool
-        Whether the model has terms and meets the p-value and VIF constraints.
-    """
-
-    coefficients: pd.DataFrame
-    intercept: float
-    rmse: float
+    terms: list[tuple[str, int]]
+    mean: float
+    centre: np.ndarray
+    slopes: np.ndarray
+    inverse: np.ndarray
     n: int
-    feasible: bool
-    _columns: np.ndarray
-    _centre: np.ndarray
-    _inverse: np.ndarray
+    spread: float
 
-    def predict(self, candidates: Candidates, level: float = 0.95) -> pd.DataFrame:
-        """Predictions, with the t intervals of least squares.
-
-        Parameters
-        ----------
-        candidates : Candidates
-            The dates to predict, from `Candidates.build` with the fit's target, predictors and `max_lag`.
-        level : float
-            The prediction intervals' coverage, between 0 and 1.
-
-        Returns
-        -------
-        DataFrame
-            Columns predicted, lower and upper, indexed by date.
-        """
-        check_level(level)
-        x = candidates.x[:, self._columns]
-        mean = self.intercept + x @ self.coefficients["coefficient"].to_numpy()
-        centred = x - self._centre
-        leverage = 1 / self.n + (centred @ self._inverse * centred).sum(axis=1)
-        freedom = self.n - len(self._columns) - 1
-        margin = stdtrit(freedom, 0.5 + level / 2) * self.rmse * np.sqrt((1 + leverage) * self.n / freedom)
-        return pd.DataFrame({"predicted": mean, "lower": mean - margin, "upper": mean + margin}, candidates.dates)
-
-    def summary(self) -> str:
-        """The training error, whether the constraints hold, and the terms.
-
-        Returns
-        -------
-        str
-            The text that printing the result shows.
-        """
-        if self.coefficients.empty:
-            return f"No model meets the constraints. The mean alone has RMSE {self.rmse:.4g} on {self.n} dates."
-        verdict = "meets" if self.feasible else "BREAKS"
-        table = self.coefficients.to_string(index=False, float_format="{:.4g}".format)
-        return f"RMSE {self.rmse:.4g} on {self.n} dates; {verdict} the p-value and VIF constraints\n{table}"
-
-    def __repr__(self) -> str:
-        return self.summary()
+    def predict(self, data: pd.DataFrame, level: float) -> pd.DataFrame:
+        """With the t intervals of least squares."""
+        calendar, x = on_calendar(data, self.terms)
+        centred = x - self.centre
+        mean = self.mean + centred @ self.slopes
+        leverage = 1 / self.n + (centred @ self.inverse * centred).sum(axis=1)
+        margin = stdtrit(self.n - len(self.terms) - 1, 0.5 + level / 2) * self.spread * np.sqrt(1 + leverage)
+        return pd.DataFrame({"predicted": mean, "lower": mean - margin, "upper": mean + margin}, calendar).dropna()
 
 
 def least_squares(candidates: Candidates, columns: np.ndarray, alpha: float, vif_limit: float) -> Selection:
@@ -111,7 +63,14 @@ def least_squares(candidates: Candidates, columns: np.ndarray, alpha: float, vif
         rmse=float(np.sqrt(squares / len(y))),
         n=len(y),
         feasible=bool(len(columns) and p_values.max() <= alpha and vif.max() <= vif_limit),
-        _columns=columns,
-        _centre=centre,
-        _inverse=inverse / np.outer(size, size),
+        detectable=None,
+        _predictor=Regression(
+            terms=candidates.terms(columns),
+            mean=y.mean(),
+            centre=centre,
+            slopes=coefficients,
+            inverse=inverse / np.outer(size, size),
+            n=len(y),
+            spread=np.sqrt(squares / freedom),
+        ),
     )

@@ -1,8 +1,8 @@
 """Which lagged variables predict a series (Lash, Sajeesh and Araz)."""
 
-from epimob.pipeline.study import Figure, Job, Paper, Study
-from epimob.studies.drivers.jobs import CityJob, ValidationJob
-from epimob.studies.drivers.schema import TABLES, has_evidence
+from epimob.pipeline.study import Extra, Figure, Job, Paper, Study
+from epimob.studies.drivers.jobs import CityJob, SimulationJob, ValidationJob
+from epimob.studies.drivers.schema import PLAIN_RULES, SIMULATION, TABLES, has_evidence
 from epimob.studies.drivers.settings import Drivers
 
 STUDY = Study(
@@ -33,7 +33,7 @@ STUDY = Study(
         ),
         Figure(
             "stability",
-            "How often each predictor is selected when blocks of dates are resampled.",
+            "How often the methods that ignore their search select each predictor, when blocks of dates are resampled.",
             draw="epimob.studies.drivers.figures:stability",
             shows=("stability",),
         ),
@@ -41,7 +41,14 @@ STUDY = Study(
             "series", "The targets and predictors.", draw="epimob.studies.drivers.figures:series", shows=("series",)
         ),
     ),
-    fitted=lambda tables: (tables["scores"]["method"] != "baseline").any(),
+    extras=(
+        Extra(
+            Job("simulation", SimulationJob, unit="design", fit="epimob.studies.drivers.simulation:fit"),
+            gather="epimob.studies.drivers.simulation:gather",
+            tables=(SIMULATION,),
+        ),
+    ),
+    fitted=lambda tables: not tables["scores"]["method"].isin(PLAIN_RULES).all(),
     findings=("epimob.studies.drivers.findings:findings",),
     truth="epimob.studies.drivers.truth:beside_the_truth",
     paper=Paper(

@@ -36,13 +36,14 @@ def predictions(tables: Tables, settings: Drivers) -> Figure | None:
 
 def rolling_origin(tables: Tables, settings: Drivers) -> Figure:
     label = "Rolling-origin RMSE, one point a place"
-    figure, panels = facets(tables["rolling_origin"], ["target"], "Method", label, columns=3)
+    figure, panels = facets(tables["rolling_origin"], ["target"], "Method", label, columns=2, height=3.5)
     for axis, part in panels:
         errors = part.pivot(index="place", columns="method", values="rmse")
+        errors = errors[errors.mean().sort_values().index]
         jittered = np.linspace(-0.2, 0.2, len(errors))[:, None] + np.arange(errors.shape[1])
         axis.plot(jittered.ravel(), errors.to_numpy().ravel(), ".", color=BLUE, alpha=0.6, label="a place")
-        axis.plot(errors.mean().to_numpy(), "_", color="black", markersize=28, label="mean")
-        axis.set_xticks(range(errors.shape[1]), errors.columns)
+        axis.plot(errors.mean().to_numpy(), "_", color="black", markersize=18, label="mean")
+        axis.set_xticks(range(errors.shape[1]), errors.columns, rotation=45, ha="right")
         axis.set_ylim(bottom=0)
     return legend(figure)
 

@@ -1,35 +1,56 @@
 """The drivers study's findings in plain sentences. Every number in them is read from a result table."""
 
 from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
 
 from epimob.data.tables import Tables
+from epimob.studies.drivers.schema import PLAIN_RULES
 
-SEARCHES = {"sfps_bve": "The paper's SFPS-BVE", "search": "The direct search"}
-MOST_PREDICTORS_NAMED = 3
+MOST_PREDICTORS_NAMED = 4
 
 
 def findings(tables: Tables) -> Iterator[str]:
-    scores = tables["scores"]
-    for method, label in SEARCHES.items():
-        met = scores.loc[scores["method"] == method, "meets_constraints"]
-        if len(met):
-            yield (
-                f"{label} finds a model that meets the p-value and VIF limits in {met.sum():.0f} of {len(met)}"
-                " regressions."
-            )
+    for target, rows in tables["drivers"].groupby("target"):
+        yield from _drivers_of(str(target), rows)
     for target, rows in tables["validation"].query("places == 'all'").groupby("target"):
-        rmse = rows.set_index("method")["mean_rmse"]
-        others = ", ".join(
-            f"{rmse[name]:.3g} for {name}" for name in ("corrected", "search", "sfps_bve") if name in rmse
-        )
+        yield from _predictions_of(str(target), rows.set_index("method"))
+    met = tables["scores"].query("method == 'sfps_bve'")["meets_constraints"]
+    if len(met):
+        yield f"The paper's selection keeps its p-value and VIF limits in {met.sum():.0f} of {len(met)} regressions."
+
+
+def _drivers_of(target: str, rows: pd.DataFrame) -> Iterator[str]:
+    for row in rows[rows["holds"]].itertuples():
         yield (
-            f"Predicting {target} one step ahead in {rows['n'].iloc[0]} places, the mean rolling-origin RMSE is "
-            f"{rmse['baseline']:.3g} for repeating last week, against {others}."
+            f"{row.variable} adds to the past of {target}{_where(row)}: one unit changes it by {row.per_unit:+.3g}"
+            f" at a lag of {row.lag:g}, and cuts its error on later dates by {row.gain:.0%}."
         )
-    for target, rows in tables["stability"].groupby("target"):
-        shares = rows.groupby("variable")[["share", "by_chance"]].mean()
-        leading = (shares["share"] - shares["by_chance"]).nlargest(MOST_PREDICTORS_NAMED).index
-        listed = ", ".join(
-            f"{name} ({share:.0%} against {chance:.0%})" for name, share, chance in shares.loc[leading].itertuples()
+    others = rows[~rows["holds"]].sort_values("detectable")
+    if len(others):
+        limits = [f"{row.detectable:.2g} for {row.variable}" for row in others.head(MOST_PREDICTORS_NAMED).itertuples()]
+        which = "No other predictor" if rows["holds"].any() else "No predictor"
+        yield (
+            f"{which} adds to the past of {target} more often than by chance. A place's data could show an effect"
+            f" of one unit of about {', '.join(limits)}; smaller ones may be missed."
         )
-        yield f"For {target}, resampling selects these predictors furthest above chance: {listed}."
+
+
+def _where(row: Any) -> str:
+    if row.places == 1:
+        return ""
+    return f" in {row.raises + row.lowers} of {row.places} places, of which {row.raises} show a rise. At the median"
+
+
+def _predictions_of(target: str, rows: pd.DataFrame) -> Iterator[str]:
+    if "corrected" not in rows.index:
+        return
+    rmse = rows["mean_rmse"]
+    best = rmse[list(PLAIN_RULES)].idxmin()
+    change = rows["against_best_plain"]["corrected"] - 1
+    yield (
+        f"One step ahead, predictions of {target} have an RMSE of {rmse['corrected']:.3g}, which is {abs(change):.0%}"
+        f" {'less' if change < 0 else 'more'} than the best plain rule's, {PLAIN_RULES[best]}."
+        f" From its own past alone, it is {rmse['own_past']:.3g}."
+    )

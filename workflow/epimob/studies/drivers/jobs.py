@@ -20,3 +20,8 @@ class ValidationJob(Section):
 
 class CityJob(ValidationJob):
     resamples: int
+
+
+class SimulationJob(Section):
+    design: str
+    runs: int

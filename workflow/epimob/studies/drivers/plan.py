@@ -2,11 +2,12 @@
 
 from epimob.data.store import Data
 from epimob.errors import InputError, listing
-from epimob.methods.selection.lag_selection import FEWEST_ROWS
+from epimob.methods.selection.candidates import FEWEST_ROWS
 from epimob.pipeline.study import Plan
 from epimob.settings.base import Section
 from epimob.studies.checks import matched, require_step, window
-from epimob.studies.drivers.jobs import CityJob, ValidationJob
+from epimob.studies.drivers.designs import DESIGNS
+from epimob.studies.drivers.jobs import CityJob, SimulationJob, ValidationJob
 from epimob.studies.drivers.settings import Drivers, Regression
 from epimob.studies.shaping import between
 
@@ -31,6 +32,7 @@ def plan(settings: Drivers, data: Data) -> Plan:
     if settings.validate_elsewhere:
         others = [place for place in data.places_with(first_target) if place not in places]
         jobs += [ValidationJob.taken_from(settings, place=place) for place in others]
+    jobs += [SimulationJob(design=design, runs=settings.simulation_runs) for design in DESIGNS]
     return Plan(settings, jobs, remarks)
 
 

@@ -5,9 +5,38 @@ from epimob.pipeline.table import EXACT, SEARCHED, SHARE, SMOOTH, Key, Table, Va
 from epimob.studies.drivers.settings import Drivers
 
 TARGET = Key("target", "The regression's `name`, or else its target.")
-METHOD = Key("method", "`sfps`, `sfps_bve`, `search`, `corrected`, or the `baseline` that repeats last week.")
+PLAIN_RULES = {
+    "baseline": "the value of a week before",
+    "last_value": "the last value",
+    "last_and_week": "the mean of the last value and that of a week before",
+    "mean_of_seven": "the mean of the last seven values",
+    "own_lags": "a regression on the last seven values",
+}
+METHOD = Key("method", "`corrected`; `own_past`, which is that without predictors; another selection; or a plain rule.")
 PREDICTOR = Key("variable", "The predictor.")
 UNITS = "the target's"
+LAG = Value("lag", "The selected lag.", "days or weeks", SEARCHED)
+PER_UNIT = Value("per_unit", "The effect of one unit of the predictor.", UNITS, SEARCHED)
+EVIDENCE = (
+    Value(
+        "lower",
+        "For `corrected`, the lower end of that effect's interval, which allows for the search.",
+        UNITS,
+        SEARCHED,
+    ),
+    Value("upper", "The upper end.", UNITS, SEARCHED),
+    Value(
+        "gain",
+        "For `corrected`, how much the term cuts the RMSE on later dates, fitted on earlier ones.",
+        "share",
+        SHARE,
+    ),
+)
+DETECTABLE = Value("detectable", "The smallest effect of one unit that would be found 4 times in 5.", UNITS, SEARCHED)
+
+
+def has_corrected(settings: Drivers) -> bool:
+    return "corrected" in settings.variants
 
 
 def has_evidence(settings: Drivers) -> bool:
@@ -15,6 +44,30 @@ def has_evidence(settings: Drivers) -> bool:
 
 
 TABLES = (
+    Table(
+        "drivers",
+        "Which predictors add to the target's own past: medians over places",
+        (
+            TARGET,
+            PREDICTOR,
+            Value("holds", "Whether it is named, with one sign, in more places than by chance.", "", SEARCHED),
+            Value("places", "The places tested.", "places", EXACT),
+            Value("raises", "Those where it is named, and raises the target.", "places", SEARCHED),
+            Value("lowers", "Those where it lowers it.", "places", SEARCHED),
+            LAG,
+            PER_UNIT,
+            EVIDENCE[-1],
+            DETECTABLE,
+        ),
+        when=has_corrected,
+        on_page=True,
+    ),
+    Table(
+        "candidates",
+        "Each place's predictors under `corrected`, with the strongest lag of those that were named",
+        (PLACE, TARGET, PREDICTOR, LAG, PER_UNIT, *EVIDENCE, DETECTABLE),
+        when=has_corrected,
+    ),
     Table(
         "validation",
         "Rolling-origin errors",
@@ -24,7 +77,8 @@ TABLES = (
             METHOD,
             Value("n", "The places.", "places", EXACT),
             Value("mean_rmse", "The mean over places of the rolling-origin RMSE.", UNITS, SEARCHED),
-            Value("beats_baseline", "The places where the method errs less than the baseline.", "share", SHARE),
+            Value("beats_baseline", "The places where the method errs less than last week's value.", "share", SHARE),
+            Value("against_best_plain", "The mean RMSE over that of the best plain rule.", "ratio", SEARCHED),
         ),
         when=has_evidence,
         on_page=True,
@@ -41,7 +95,7 @@ TABLES = (
             Value("n_train", "The training dates.", "dates", EXACT),
             Value("n_test", "The held-out dates.", "dates", EXACT),
             Value("terms", "The selected terms.", "count", SEARCHED),
-            Value("meets_constraints", "1 if the model has terms, and meets the p-value and VIF limits.", "", SEARCHED),
+            Value("meets_constraints", "1 if the model has terms, and meets its method's limits.", "", SEARCHED),
         ),
         on_page=True,
     ),
@@ -53,11 +107,12 @@ TABLES = (
             TARGET,
             METHOD,
             PREDICTOR,
-            Value("lag", "The selected lag.", "days or weeks", SEARCHED),
+            LAG,
             Value("coefficient", "The effect of the predictor's whole range on the training dates.", UNITS, SEARCHED),
-            Value("p_value", "Its p-value, which ignores the search.", "", SEARCHED),
+            Value("p_value", "Its p-value, which allows for the search only in `corrected`.", "", SEARCHED),
             Value("vif", "Its variance inflation factor.", "ratio", SEARCHED),
-            Value("per_unit", "The effect of one unit of the predictor.", UNITS, SEARCHED),
+            PER_UNIT,
+            *EVIDENCE,
         ),
         on_page=True,
     ),
@@ -117,5 +172,20 @@ TABLES = (
         "The targets and predictors",
         (PLACE, DATE, Key("variable", "The variable."), Value("value", "Its value.", "its own", EXACT)),
         written=False,
+    ),
+)
+
+SIMULATION = Table(
+    "simulation",
+    "False and true drivers, under the `simulation` target",
+    (
+        Key("design", "The kind of series."),
+        Key("dates", "Their length."),
+        Key("drivers", "How many of the eight candidates drive the target."),
+        Key("method", "`corrected`, or `bonferroni`: a stepwise regression with seven own lags."),
+        Value("runs", "The simulated datasets.", "count", EXACT),
+        Value("false_driver", "The runs that name a candidate that is no driver.", "share", SHARE),
+        Value("found", "The true drivers that are named.", "share", SHARE),
+        Value("found_at_its_lag", "Those named at their true lag.", "share", SHARE),
     ),
 )

@@ -46,15 +46,17 @@ class Drivers(StudySettings):
     max_lag: int = Field(7, ge=1, le=60)
     """The longest lag, in days or weeks as the target has them."""
     alpha: float = Field(0.05, gt=0, lt=1)
-    """The largest p-value allowed."""
+    """For `corrected`, the chance of naming any driver where there is none. For the others, the largest p-value."""
     vif_limit: float = Field(4, ge=1)
-    """The largest variance inflation factor allowed."""
+    """The largest variance inflation factor that `sfps_bve` and `search` allow."""
     variants: Variants = ["corrected"]
-    """`published` adds the methods `sfps` and `sfps_bve`; `corrected` adds `search` and `corrected`."""
+    """`corrected` runs the method of that name, with `search` beside it. `published` runs `sfps` and `sfps_bve`."""
     resamples: int = Field(100, ge=1)
-    """Block-bootstrap resamples."""
+    """Block-bootstrap resamples of `sfps_bve` and `search`."""
     origins: int = Field(5, ge=1)
     """Rolling origins, one holdout apart."""
+    simulation_runs: int = Field(400, ge=1)
+    """Runs of each design and length under the `simulation` target."""
 
     def variables(self) -> set[str] | None:
         if any(model.predictors is None for model in self.models):

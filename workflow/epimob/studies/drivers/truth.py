@@ -8,7 +8,7 @@ from epimob.data.tables import Tables
 
 
 def beside_the_truth(tables: Tables, world: Path) -> Iterator[tuple[str, float, float]]:
-    terms = tables["coefficients"].query("method == 'search'")
+    terms = tables["coefficients"].query("method == 'corrected'")
     found = terms.groupby("variable")[["lag", "per_unit"]].median().reindex(list(DRIVERS))
     for name, (lag, coefficient) in DRIVERS.items():
         yield f"lag of {name}", lag, found["lag"][name]
