@@ -95,6 +95,7 @@ policy:
   start: 2020-05-31
   end: 2020-11-08
   variants: [published, corrected]
+  missing: drop # as the paper does
   confounders: [poverty, black, hispanic, drive_alone, female, under_18, uninsured, clinton]
   candidates:
     [log_density, crowding, rural, smoking, asian, over_65, some_college, income_inequality, log_income, air_pollution,
@@ -128,5 +129,7 @@ policy:
         dex_a: { multiply: [0.6, 0.5, 0.4], lower: 0, upper: 9999 }
         tiles_visited: { add: [-0.1, -0.15, -0.2], lower: -1, upper: 1.2 }
         residential: { add: [10, 15, 20], lower: -100, upper: 100, optional: true }
+    four_weeks: { weeks: 4, adjusted: [true] } # and beside it, on the same outcome:
+    one_week: { adjusted: [true] }
     other_shifts: { shifts: others, adjusted: [true] }
     no_trees: { learners: [mean, glm, gam], adjusted: [true] }

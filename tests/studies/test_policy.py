@@ -66,3 +66,23 @@ def test_sensitivity_analyses_replace_only_what_they_name(data):
 def test_bad_settings_stop_in_the_plan(data, settings, message):
     with pytest.raises(InputError, match=message):
         run_study("policy", BASE | settings, data)
+
+
+def test_a_shift_of_three_weeks_has_the_effect_of_the_one_week_that_matters(data):
+    analyses = {"last": {"weeks": 3}, "middle": {"weeks": 3, "lead": 1}, "too_long": {"weeks": 12}}
+    settings = BASE | {"adjusted": [True], "start": "2021-01-24", "comparisons": analyses}
+    settings["exposures"] = {"outings": {"add": [-2]}}
+    rows = run_study("policy", settings, data)["comparisons"].set_index("analysis")
+    assert rows["estimate"].to_dict() == pytest.approx({"last": -6, "middle": -6}, abs=1.5)
+    assert set(rows["weeks"]) == {3}
+
+
+@pytest.mark.parametrize(("missing", "counts"), [("model", [400, 30, 20]), ("drop", [350, 0, 0])])
+def test_places_with_missing_values_are_modelled_and_counted(tmp_path, missing, counts):
+    series = WORLD["districts"].copy()
+    codes = series["place"].unique()
+    series["infections"] = series["infections"].mask(series["place"].isin(codes[:30]) & (series["date"] > "2021-01-20"))
+    places = WORLD["places"].assign(income=lambda t: t["income"].mask(t["place"].isin(codes[-20:])))
+    data = data_from(tmp_path, (series, {"variables": {"infections": "new", "outings": "change"}}), places=places)
+    settings = BASE | {"adjusted": [True], "end": "2021-01-10", "missing": missing, "learners": ["glm"]}
+    assert run_study("policy", settings, data)["estimates"][["n", "dropped_out", "filled"]].values.tolist() == [counts]

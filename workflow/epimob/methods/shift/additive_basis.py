@@ -1,12 +1,8 @@
 """The basis of an additive model with pairwise interactions, for standardised columns."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 
 from epimob.methods.common.splines import CubicSpline, cubic_spline
-from epimob.methods.shift.thresholds import Threshold
 
 MOST_INTERACTING = 14  # products are formed among this many leading columns
 PRODUCT_CLIP = 3.5  # products use values clipped here, or one outlier would own a term
@@ -21,48 +17,25 @@ STRONG_INTERACTION = 22  # χ²₉ at 1%
 TINY_VARIANCE = 1e-12  # gives a constant column a score of zero
 
 
-@dataclass(frozen=True)
-class AdditiveBasis:
-    """A curve a column, a product a pair of columns, a smooth surface for the chosen pairs, and thresholds.
+def additive_terms(x: np.ndarray, among: np.ndarray, knots: int) -> list[np.ndarray]:
+    """The columns of a product for each pair of columns, and of a curve for each with over two values in `among`.
 
     Within a term, rougher functions are scaled down, so a ridge penalty on it is a smoothness penalty.
     """
+    clipped = np.clip(x, -PRODUCT_CLIP, PRODUCT_CLIP)
+    first, second = np.triu_indices(min(x.shape[1], MOST_INTERACTING), 1)
+    products = clipped[:, first] * clipped[:, second]
+    curved = [j for j, column in enumerate(among.T) if len(np.unique(column)) > 2]
+    return [*products.T[:, :, None], *(_curves(_spline(among[:, j], knots), x[:, j], CURVE_DECAY) for j in curved)]
 
-    curves: dict[int, CubicSpline]
-    surfaces: list[dict[int, CubicSpline]]
-    thresholds: Sequence[Threshold]
 
-    @classmethod
-    def span(
-        cls, x: np.ndarray, knots: int, pairs: Sequence[tuple[int, int]] = (), thresholds: Sequence[Threshold] = ()
-    ) -> "AdditiveBasis":
-        """Place the knots over the range of `x`. A column of two values needs no curve."""
-        curves = {j: _spline(column, knots) for j, column in enumerate(x.T) if len(np.unique(column)) > 2}
-        surfaces = [{j: _spline(x[:, j], SURFACE_KNOTS) for j in pair} for pair in pairs]
-        return cls(curves, surfaces, thresholds)
-
-    def terms(self, x: np.ndarray) -> list[np.ndarray]:
-        """The columns of each term that is not linear."""
-        clipped = np.clip(x, -PRODUCT_CLIP, PRODUCT_CLIP)
-        first, second = np.triu_indices(min(x.shape[1], MOST_INTERACTING), 1)
-        products = clipped[:, first] * clipped[:, second]
-        terms = list(products.T[:, :, None])
-        terms += [_curves(spline, x[:, j], CURVE_DECAY) for j, spline in self.curves.items()]
-        terms += [_surface(splines, clipped) for splines in self.surfaces]
-        terms += [threshold(x) for threshold in self.thresholds]
-        return terms
-
-    def penalties(self, x: np.ndarray) -> np.ndarray:
-        """One row a term, with 1 at that term's columns. The constant and the linear columns are free."""
-        widths = [term.shape[1] for term in self.terms(x[:1])]
-        terms = np.arange(len(widths))
-        free = np.full(1 + x.shape[1], -1)
-        term_of_column = np.r_[free, np.repeat(terms, widths)]
-        return (term_of_column == terms[:, None]).astype(float)
-
-    def __call__(self, x: np.ndarray) -> np.ndarray:
-        """The constant, the columns themselves, then the terms."""
-        return np.column_stack([np.ones(len(x)), x, *self.terms(x)])
+def surface(x: np.ndarray, among: np.ndarray, pair: tuple[int, int]) -> np.ndarray:
+    """The tensor product of two columns' lines and curves."""
+    sides = []
+    for j in pair:
+        clipped = np.clip(x[:, j], -PRODUCT_CLIP, PRODUCT_CLIP)
+        sides.append(np.column_stack([clipped, _curves(_spline(among[:, j], SURFACE_KNOTS), clipped, SURFACE_DECAY)]))
+    return (sides[0][:, :, None] * sides[1][:, None, :]).reshape(len(x), -1)
 
 
 def interacting(x: np.ndarray, residuals: np.ndarray) -> list[tuple[int, int]]:
@@ -94,11 +67,3 @@ def _curves(spline: CubicSpline, column: np.ndarray, decay: float) -> np.ndarray
     """The spline's functions after the constant and the line, smaller the rougher they are."""
     roughness = spline.penalty[2:]
     return spline(column)[:, 2:] * np.sqrt(len(spline.knots)) * (roughness[:1] / roughness) ** decay
-
-
-def _surface(splines: dict[int, CubicSpline], x: np.ndarray) -> np.ndarray:
-    """The tensor product of two columns' lines and curves."""
-    first, second = (
-        np.column_stack([x[:, j], _curves(spline, x[:, j], SURFACE_DECAY)]) for j, spline in splines.items()
-    )
-    return (first[:, :, None] * second[:, None, :]).reshape(len(x), -1)

@@ -1,25 +1,35 @@
-"""The targeting step, and the estimate and interval that follow from it."""
+"""What the shift estimator returns: the effect, its interval, and what follows from the units' terms."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
-from scipy.special import expit, logit, stdtrit
+from scipy.special import stdtrit
 
+from epimob.errors import InputError
 from epimob.methods.common.confidence_level import check_level
+from epimob.methods.shift.sample import Sample
+from epimob.methods.shift.sequential import Course, Predictions
 from epimob.methods.shift.standard_errors import cluster_sums
-from epimob.methods.shift.super_learner import EDGE
 from epimob.methods.shift.support import Support
 
 PAPER_RATIO_LIMIT = 10
-LARGEST_EPSILON = 60  # on the logit scale, enough to carry any prediction to 0 or 1
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """One policy's course to one outcome: each unit's term, each stage's predictions, and the learners' weights."""
+
+    course: Course
+    terms: np.ndarray
+    predictions: list[Predictions]
+    learner_weights: dict[str, float]
 
 
 @dataclass(frozen=True, repr=False)
 class ShiftEffect:
-    """E[Y under the shift] − E[Y], with its interval and diagnostics.
+    """E[Y under the shift] − E[Y], as if nobody dropped out. With several outcomes, Y is the last.
 
     Attributes
     ----------
@@ -32,15 +42,20 @@ class ShiftEffect:
     level : float
         The coverage of `lower` to `upper`.
     observed_mean, shifted_mean : float
-        The mean outcome as it was, and as it would be under the shift.
+        The mean outcome with the exposures as they were, and under the shift. For an event, that is its risk.
     n : int
-        The units used.
+        The units used, those that dropped out included.
+    missing : dict of int
+        How many units dropped out, lack only the last outcome, had a confounder filled in, or were left out.
     support : Support
         How well the observed exposures cover the shifted ones.
     weights : pandas.DataFrame
-        Each learner's weight in the outcome model and in the ratio model.
+        Each learner's mean weight in the outcome models and in the ratio models.
     units : pandas.DataFrame
-        Each unit's outcome; its prediction as observed and as shifted, both on the 0–1 scale; and its density ratio.
+        Each unit's outcome; the first stage's prediction as observed and as shifted, both on the 0–1 scale; and
+        the product of its ratios.
+    shifted_terms, observed_terms : pandas.DataFrame
+        Units × outcomes. Their means, under any survey weights, are the two mean outcomes.
     clusters : numpy.ndarray or None
         Each unit's cluster, or None if the units are independent.
     influence : pandas.Series
@@ -51,41 +66,51 @@ class ShiftEffect:
         Those of the interval's t distribution.
     """
 
-    units: pd.DataFrame
+    shifted_terms: pd.DataFrame
+    observed_terms: pd.DataFrame
     support: Support
     weights: pd.DataFrame
-    clusters: np.ndarray | None = None
-    level: float = 0.95
+    missing: dict[str, int]
+    clusters: np.ndarray | None
+    level: float
+    _sample: Sample
+    _fitted: Fitted
     estimate: float = field(init=False)
     influence: pd.Series = field(init=False)
     error_parts: pd.Series = field(init=False)
     degrees_of_freedom: float = field(init=False)
 
     def __post_init__(self) -> None:
-        # Derived here, so that a copy with other clusters or predictions derives them anew.
-        y, q, q_shifted, ratio = self.units.to_numpy().T
-        terms = np.ptp(y) * targeted_terms(unit_scaled(y), q, q_shifted, ratio)
-        clusters = np.arange(self.n) if self.clusters is None else self.clusters
-        parts, freedom = cluster_sums(terms, clusters)
-        object.__setattr__(self, "estimate", float(terms.mean()))
-        object.__setattr__(self, "influence", pd.Series(terms - terms.mean(), self.units.index))
+        # Derived here, so that a copy with other clusters or terms derives them anew.
+        estimate, influence = self._mean(self._shifted - self._observed)
+        parts, freedom = cluster_sums(influence, self.clusters, self._unit_weights)
+        object.__setattr__(self, "estimate", estimate)
+        object.__setattr__(self, "influence", pd.Series(influence, self.shifted_terms.index))
         object.__setattr__(self, "error_parts", parts)
         object.__setattr__(self, "degrees_of_freedom", freedom)
 
     @property
     def n(self) -> int:
         """The units used."""
-        return len(self.units)
+        return len(self.shifted_terms)
 
     @property
     def observed_mean(self) -> float:
-        """The mean outcome as it was."""
-        return float(self.units["outcome"].mean())
+        """The mean outcome with the exposures as they were."""
+        return self._mean(self._observed)[0]
 
     @property
     def shifted_mean(self) -> float:
         """The mean outcome under the shift."""
-        return self.observed_mean + self.estimate
+        return self._mean(self._shifted)[0]
+
+    @property
+    def units(self) -> pd.DataFrame:
+        """Each unit's outcome, first predictions and product of ratios."""
+        course = self._fitted.course
+        q, q_shifted = self._fitted.predictions[0]
+        columns = {"outcome": course.outcome, "prediction": q, "shifted": q_shifted, "ratio": course.products()[-1]}
+        return self._sample.as_frame(columns)
 
     @property
     def std_error(self) -> float:
@@ -115,12 +140,58 @@ class ShiftEffect:
         lower, upper : float
             The interval's ends.
         """
-        if level is None:
-            level = self.level
-        check_level(level)
-        t = float(stdtrit(self.degrees_of_freedom, 0.5 + level / 2))
-        lower = self.estimate - t * self.std_error
-        return lower, 2 * self.estimate - lower
+        row = self._row(self.estimate, self.influence.to_numpy(), level)
+        return row["lower"], row["upper"]
+
+    def curve(self, level: float | None = None) -> pd.DataFrame:
+        """Each outcome's mean under the shift and without it: for an event, its risk by each time.
+
+        Parameters
+        ----------
+        level : float, optional
+            The coverage of the intervals. By default, the one that the effect was estimated with.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed by `shifted`, `observed` or `difference`, then by outcome. It has estimate, std_error,
+            lower and upper. Each time is estimated apart, so by chance a risk can fall a little.
+        """
+        tables = {"shifted": self.shifted_terms, "observed": self.observed_terms}
+        tables["difference"] = self.shifted_terms - self.observed_terms
+        rows = {
+            (policy, outcome): self._row(*self._mean(terms.to_numpy()), level)
+            for policy, table in tables.items()
+            for outcome, terms in table.items()
+        }
+        return pd.DataFrame(rows).T.rename_axis(["policy", "outcome"])
+
+    def contrast(self, other: "ShiftEffect", level: float | None = None) -> pd.DataFrame:
+        """This policy's mean outcome against another's on the same units, such as treating all against none.
+
+        Parameters
+        ----------
+        other : ShiftEffect
+            The effect of the policy to compare with.
+        level : float, optional
+            The coverage of the intervals. By default, the one that the effect was estimated with.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The rows `difference` and, if both means are above zero, `ratio`, with estimate, std_error, lower
+            and upper. The ratio's interval is symmetric in its logarithm.
+        """
+        if not (isinstance(other, ShiftEffect) and self.units["outcome"].equals(other.units["outcome"])):
+            raise InputError("A contrast needs two effects on the same outcome, in the same rows and order.")
+        ours, our_influence = self._mean(self._shifted)
+        theirs, their_influence = self._mean(other._shifted)
+        rows = {"difference": self._row(ours - theirs, our_influence - their_influence, level)}
+        if min(ours, theirs) > 0:
+            logs = self._row(np.log(ours / theirs), our_influence / ours - their_influence / theirs, level)
+            rows["ratio"] = {name: np.exp(value) for name, value in logs.items()}
+            rows["ratio"]["std_error"] = logs["std_error"] * ours / theirs
+        return pd.DataFrame(rows).T
 
     def spoiled(self, *, outcome: bool = False, ratio: bool = False) -> "ShiftEffect":
         """The estimate had a model learned nothing. If it barely moves, the other model carries it.
@@ -137,13 +208,17 @@ class ShiftEffect:
         ShiftEffect
             The effect, targeted again. Its `support` and `weights` are still the original's.
         """
-        units = self.units
+        course = self._fitted.course
+        predictions = self._fitted.predictions
         if outcome:
-            mean = units["prediction"].mean()
-            units = units.assign(prediction=mean, shifted=mean)
+            predictions = [(np.full(len(q), q.mean()),) * 2 for q, _ in predictions]
         if ratio:
-            units = units.assign(ratio=1.0)
-        return replace(self, units=units)
+            course = replace(course, ratios=[stage.stay / stage.stay.mean() for stage in course.stages])
+        terms, _ = course.terms(lambda position, target: predictions[position])
+        shifted = self.shifted_terms.copy()
+        shifted.iloc[:, -1] = self._sample.as_frame({"terms": terms})["terms"].to_numpy()
+        fitted = replace(self._fitted, course=course, terms=terms, predictions=predictions)
+        return replace(self, shifted_terms=shifted, _fitted=fitted)
 
     def summary(self) -> str:
         """Describe the effect.
@@ -153,15 +228,45 @@ class ShiftEffect:
         str
             The estimate with its interval, and whether the data supports the shift.
         """
-        verdict = "Supported" if self.support.supported else "NOT SUPPORTED by the data"
+        support = self.support
+        verdict = "Supported" if support.supported else "NOT SUPPORTED by the data"
         interval = f"{100 * self.level:g}% interval {self.lower:.4g} to {self.upper:.4g}"
-        return (
-            f"Shift effect {self.estimate:.4g} ({interval}), n = {self.n}\n"
-            f"{verdict}: largest density ratio {self.support.max_ratio:.3g}, effective n {self.support.effective_n:.0f}"
-        )
+        lines = [
+            f"Shift effect {self.estimate:.4g} ({interval}), n = {self.n}",
+            f"Mean outcome {self.shifted_mean:.4g} under the shift, and {self.observed_mean:.4g} without it",
+            f"{verdict}: largest density ratio {support.max_ratio:.3g}, effective n {support.effective_n:.0f}",
+        ]
+        if counts := [f"{count} {what}" for what, count in self.missing.items() if count]:
+            lines.append(f"Units with missing values: {'; '.join(counts)}")
+        return "\n".join(lines)
 
     def __repr__(self) -> str:
         return self.summary()
+
+    @property
+    def _shifted(self) -> np.ndarray:
+        return self.shifted_terms.to_numpy()[:, -1]
+
+    @property
+    def _observed(self) -> np.ndarray:
+        return self.observed_terms.to_numpy()[:, -1]
+
+    @property
+    def _unit_weights(self) -> np.ndarray:
+        return self._sample.weights[np.argsort(self._sample.rows)]
+
+    def _mean(self, terms: np.ndarray) -> tuple[float, np.ndarray]:
+        """The terms' weighted mean, and each unit's influence on it."""
+        mean = float(np.average(terms, weights=self._unit_weights))
+        return mean, self._unit_weights * (terms - mean)
+
+    def _row(self, estimate: float, influence: np.ndarray, level: float | None) -> dict[str, float]:
+        level = self.level if level is None else level
+        check_level(level)
+        parts, freedom = cluster_sums(influence, self.clusters, self._unit_weights)
+        error = float(np.linalg.norm(parts))
+        margin = float(stdtrit(freedom, 0.5 + level / 2)) * error
+        return {"estimate": estimate, "std_error": error, "lower": estimate - margin, "upper": estimate + margin}
 
 
 def largest_supported(effects: Sequence[ShiftEffect]) -> int | None:
@@ -191,24 +296,3 @@ def largest_supported(effects: Sequence[ShiftEffect]) -> int | None:
         if effect.support.supported and effect.support.max_ratio < PAPER_RATIO_LIMIT
     ]
     return max(passing, default=None)
-
-
-def unit_scaled(y: np.ndarray) -> np.ndarray:
-    """The outcome, moved to run from 0 to 1."""
-    return (y - y.min()) / np.ptp(y)
-
-
-def targeted_terms(y: np.ndarray, q: np.ndarray, q_shifted: np.ndarray, ratio: np.ndarray) -> np.ndarray:
-    """r (Y − Q*) + Q*(shifted) − Y for each unit. Their mean is the estimate.
-
-    logit Q* = logit Q + ε, for the ε that makes Σ r (Y − Q*) zero.
-    """
-    offset, offset_shifted = logit(np.clip([q, q_shifted], EDGE, 1 - EDGE))
-
-    def score(epsilon: float) -> float:
-        return ratio @ (y - expit(offset + epsilon))
-
-    epsilon = brentq(score, -LARGEST_EPSILON, LARGEST_EPSILON)
-    targeted = expit(offset + epsilon)
-    targeted_shifted = expit(offset_shifted + epsilon)
-    return ratio * (y - targeted) + targeted_shifted - y

@@ -1,8 +1,12 @@
-"""The Super Learner's library. A learner takes training rows and returns a prediction function."""
+"""The Super Learner's library.
+
+A learner is given a whole problem, and prepares whatever its folds can share, which never depends on the outcome. It
+returns a function from the rows to train on, and the rows to predict, to the predictions.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -11,94 +15,123 @@ from scipy.special import expit
 from epimob.errors import InputError, listing
 from epimob.methods.common.arguments import as_list
 from epimob.methods.common.frames import independent_columns
-from epimob.methods.shift.additive_basis import AdditiveBasis, interacting
-from epimob.methods.shift.penalised_regression import linear_coefficients, logistic_coefficients
+from epimob.methods.shift import trees
+from epimob.methods.shift.additive_basis import additive_terms, interacting, surface
+from epimob.methods.shift.penalised_regression import Terms, linear_coefficients, logistic_coefficients
 from epimob.methods.shift.thresholds import corner, jumps
 
 # "paired" is a binary task whose first and second halves are two copies of the same units.
 Task = Literal["continuous", "binary", "paired"]
-Predictor = Callable[[np.ndarray], np.ndarray]
+Fitter = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 GAM_KNOTS = 11
 PAIRED_GAM_KNOTS = 6
 SEED_LIMIT = 2**31  # seeds are folded into a signed 32-bit integer
-TREE_BINS = 32
-BOOSTING_ROUNDS = 120
-BOOSTING = {"max_depth": 4, "eta": 0.1, "min_child_weight": 5, "lambda": 5}
-FOREST = {
-    "num_parallel_tree": 30,
-    "max_depth": 7,
-    "eta": 1,
-    "lambda": 0,
-    "min_child_weight": 5,
-    "subsample": 0.63,  # 1 − 1/e, the share of rows in a bootstrap sample
-    "colsample_bynode": 0.5,
-}
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One regression. The first rows of `x` have a `y` and `weights`, and the rest are only predicted."""
+
+    x: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+    task: Task
+    seed: int
+
+    @property
+    def observed(self) -> np.ndarray:
+        return self.x[: len(self.y)]
 
 
 @dataclass(frozen=True)
 class Learner:
-    """How to fit from x, y, the task and a seed; and whether density ratios that draw on it are balanced by default."""
+    """How to prepare a problem, and whether density ratios that draw on this learner are balanced by default."""
 
-    fit: Callable[[np.ndarray, np.ndarray, Task, int], Predictor]
+    prepare: Callable[[Problem], Fitter]
     needs_balancing: bool = False
 
 
-def mean(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
+def mean(problem: Problem) -> Fitter:
     """The training mean."""
-    return lambda new: np.full(len(new), y.mean())
+    return lambda train, new: np.full(len(new), np.average(problem.y[train], weights=problem.weights[train]))
 
 
-def glm(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
+def glm(problem: Problem) -> Fitter:
     """Linear or logistic regression on main terms."""
-    kept = independent_columns(x)
-
-    def basis(new: np.ndarray) -> np.ndarray:
-        return np.column_stack([np.ones(len(new)), new[:, kept]])
-
-    no_penalties = np.zeros((0, 1 + len(kept)))
-    return _regression(basis, x, y, task, no_penalties)
+    terms = Terms.free(problem.x[:, independent_columns(problem.observed)])
+    return lambda train, new: _regression(problem, terms, train)[0][new]
 
 
-def gam(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
+def gam(problem: Problem) -> Fitter:
     """A spline a column and a product a pair of columns, each term shrunk by its own REML penalty.
 
     The pairs of columns that still explain the residuals then get a smooth surface and a corner each,
     and the columns along which the residuals jump get a threshold.
     """
+    paired = problem.task == "paired"
+    curves = additive_terms(problem.x, problem.observed, PAIRED_GAM_KNOTS if paired else GAM_KNOTS)
+    additive = Terms.free(problem.x).plus(curves)
+    surface_of = cache(partial(surface, problem.x, problem.observed))
 
-    def regress(basis: AdditiveBasis) -> Predictor:
-        return _regression(basis, x, y, task, basis.penalties(x))
+    def fit(train: np.ndarray, new: np.ndarray) -> np.ndarray:
+        predictions, smoothing = _regression(problem, additive, train)
+        if paired:
+            return predictions[new]
+        x = problem.x[train]
+        residuals = problem.y[train] - predictions[train]
+        pairs = interacting(x, residuals)
+        thresholds = jumps(x, residuals) + [corner(x, residuals, pair) for pair in pairs]
+        if not thresholds:
+            return predictions[new]
+        further = [*map(surface_of, pairs), *(threshold(problem.x) for threshold in thresholds)]
+        return _regression(problem, additive.plus(further), train, smoothing)[0][new]
 
-    if task == "paired":
-        return regress(AdditiveBasis.span(x, PAIRED_GAM_KNOTS))
-    additive = regress(AdditiveBasis.span(x, GAM_KNOTS))
-    residuals = y - additive(x)
-    pairs = interacting(x, residuals)
-    thresholds = jumps(x, residuals) + [corner(x, residuals, pair) for pair in pairs]
-    if not thresholds:
-        return additive
-    return regress(AdditiveBasis.span(x, GAM_KNOTS, pairs, thresholds))
+    return fit
 
 
-def boosting(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
+def boosting(problem: Problem) -> Fitter:
     """Gradient-boosted trees."""
-    objective = "reg:squarederror" if task == "continuous" else "binary:logistic"
-    return _trees(x, y, seed, objective, BOOSTING, BOOSTING_ROUNDS)
+    return _on_bins(problem, trees.boost, problem.task != "continuous")
 
 
-def forest(x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
+def forest(problem: Problem) -> Fitter:
     """A random forest. Its loss is squared error on every task, so that it averages its leaves' shares directly."""
-    return _trees(x, y, seed, "reg:squarederror", FOREST, rounds=1)
+    return _on_bins(problem, trees.forest, problem.seed % SEED_LIMIT)
+
+
+def xgboost(problem: Problem) -> Fitter:
+    """The same boosting, by XGBoost itself."""
+    from xgboost import QuantileDMatrix
+    from xgboost import train as boost
+
+    settings = {
+        "objective": "reg:squarederror" if problem.task == "continuous" else "binary:logistic",
+        "max_depth": trees.BOOSTING_DEPTH,
+        "eta": trees.BOOSTING_RATE,
+        "min_child_weight": trees.LEAST_WEIGHT,
+        "lambda": trees.BOOSTING_RIDGE,
+        "max_bin": trees.BINS,
+        "nthread": 1,
+    }
+
+    def fit(train: np.ndarray, new: np.ndarray) -> np.ndarray:
+        weights = problem.weights[train]
+        rows = QuantileDMatrix(problem.x[train], problem.y[train], weight=weights, max_bin=trees.BINS, nthread=1)
+        return boost(settings, rows, trees.BOOSTING_ROUNDS).inplace_predict(problem.x[new])
+
+    return fit
 
 
 LIBRARY = {
     "mean": Learner(mean),
     "glm": Learner(glm),
     "gam": Learner(gam, needs_balancing=True),  # it shrinks along the curves that balancing restores
-    "xgboost": Learner(boosting),
+    "boosting": Learner(boosting),
     "forest": Learner(forest),
+    "xgboost": Learner(xgboost),
 }
+DEFAULT_LEARNERS = ("mean", "glm", "gam", "boosting", "forest")
 
 
 def as_learners(given: Any) -> list[Any]:
@@ -133,29 +166,40 @@ def library(learners: Sequence[Any], task: Task) -> dict[str, Learner]:
     return chosen
 
 
-def _regression(basis: Predictor, x: np.ndarray, y: np.ndarray, task: Task, penalties: np.ndarray) -> Predictor:
-    if task == "continuous":
-        beta = linear_coefficients(basis(x), y, penalties)
-        return lambda new: basis(new) @ beta
-    beta = logistic_coefficients(basis(x), y, penalties, paired=task == "paired")
-    return lambda new: expit(basis(new) @ beta)
+def _regression(
+    problem: Problem, terms: Terms, train: np.ndarray, smoothing: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Predictions for every row, and the smoothing parameters, from which a fit with further terms may start."""
+    rows = (terms.columns[train], problem.y[train], problem.weights[train], terms.penalties, terms.start(smoothing))
+    if problem.task == "continuous":
+        beta, smoothing = linear_coefficients(*rows)
+        return terms.columns @ beta, smoothing
+    beta, smoothing = logistic_coefficients(*rows, paired=problem.task == "paired")
+    return expit(terms.columns @ beta), smoothing
 
 
-def _trees(x: np.ndarray, y: np.ndarray, seed: int, objective: str, settings: dict[str, Any], rounds: int) -> Predictor:
-    import xgboost
-
-    common = {"objective": objective, "nthread": 1, "max_bin": TREE_BINS, "seed": seed % SEED_LIMIT}
-    rows = xgboost.QuantileDMatrix(x, y, max_bin=TREE_BINS, nthread=1)
-    return xgboost.train(common | settings, rows, rounds).inplace_predict
+def _on_bins(problem: Problem, grow: Callable[..., np.ndarray], option: int) -> Fitter:
+    bins = trees.binned(problem.x, problem.observed)
+    return lambda train, new: grow(bins[train], problem.y[train], problem.weights[train], bins[new], option)
 
 
-def _scikit_learn(estimator: Any, x: np.ndarray, y: np.ndarray, task: Task, seed: int) -> Predictor:
+def _scikit_learn(estimator: Any, problem: Problem) -> Fitter:
     from sklearn.base import clone
+    from sklearn.utils.validation import has_fit_parameter
 
-    model = clone(estimator)
-    unseeded = [name for name, value in model.get_params().items() if name.endswith("random_state") and value is None]
-    model.set_params(**dict.fromkeys(unseeded, seed % SEED_LIMIT))
-    model.fit(x, y)
-    if hasattr(model, "predict_proba"):
-        return lambda new: model.predict_proba(new)[:, -1]
-    return model.predict
+    weighted = np.ptp(problem.weights) > 0
+    if weighted and not has_fit_parameter(estimator, "sample_weight"):
+        raise InputError(f"{type(estimator).__name__} takes no sample_weight, so it cannot be used with weights.")
+
+    def fit(train: np.ndarray, new: np.ndarray) -> np.ndarray:
+        model = clone(estimator)
+        settings = model.get_params().items()
+        unseeded = [name for name, value in settings if name.endswith("random_state") and value is None]
+        model.set_params(**dict.fromkeys(unseeded, problem.seed % SEED_LIMIT))
+        options = {"sample_weight": problem.weights[train]} if weighted else {}
+        model.fit(problem.x[train], problem.y[train], **options)
+        if hasattr(model, "predict_proba"):
+            return model.predict_proba(problem.x[new])[:, -1]
+        return model.predict(problem.x[new])
+
+    return fit

@@ -16,25 +16,27 @@ EXPOSURE_WAVES = 4
 CONSTANT = 3.0  # larger than any wave, so that the ridge holds back the ratios' mean least
 
 
-def balanced(ratio: np.ndarray, exposure: np.ndarray, moved: np.ndarray, confounders: np.ndarray) -> np.ndarray:
-    """The tilted ratios. The ridge leaves small and rough imbalances alone."""
+def balanced(
+    ratio: np.ndarray, exposure: np.ndarray, moved: np.ndarray, confounders: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """The tilted ratios, for units of these survey `weights`. The ridge leaves small and rough imbalances alone."""
     unmoved = [np.full(len(ratio), CONSTANT)]
     unmoved += [_waves(column, column, CONFOUNDER_WAVES) for column in confounders.T]
     observed = np.column_stack([_waves(exposure, exposure, EXPOSURE_WAVES), *unmoved])
     shifted = np.column_stack([_waves(moved, exposure, EXPOSURE_WAVES), *unmoved])
-    target = shifted.sum(axis=0)
+    target = weights @ shifted
 
     def tilt(theta: np.ndarray) -> np.ndarray:
         return ratio * np.exp(observed @ theta)
 
     def loss_and_gradient(theta: np.ndarray) -> tuple[float, np.ndarray]:
-        tilted = tilt(theta)
+        tilted = weights * tilt(theta)
         loss = tilted.sum() + theta @ (RIDGE * theta / 2 - target)
         gradient = tilted @ observed + RIDGE * theta - target
         return loss, gradient
 
     def hessian(theta: np.ndarray) -> np.ndarray:
-        return observed.T * tilt(theta) @ observed + RIDGE * np.eye(len(theta))
+        return observed.T * (weights * tilt(theta)) @ observed + RIDGE * np.eye(len(theta))
 
     best = minimize(loss_and_gradient, np.zeros(len(target)), jac=True, hess=hessian, method="trust-exact")
     return tilt(best.x)

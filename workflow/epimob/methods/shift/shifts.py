@@ -2,14 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from inspect import Parameter, signature
 from numbers import Real
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from epimob.errors import InputError
 from epimob.methods.common.arguments import number
 
-Policy = Callable[[np.ndarray], np.ndarray]
+# A function of the exposures, or of the whole frame and the exposure's column name.
+Policy = Callable[[np.ndarray], Any] | Callable[[pd.DataFrame, str], Any]
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,22 @@ class Shift:
         if not (isinstance(self.lower, Real) and isinstance(self.upper, Real) and self.lower <= self.upper):
             raise InputError("lower and upper must be numbers, with lower the smaller. Leave out a bound for none.")
 
+    @classmethod
+    def to(cls, value: float) -> "Shift":
+        """The policy that gives every unit the same exposure, such as 1 for treating all.
+
+        Parameters
+        ----------
+        value : float
+            That exposure.
+
+        Returns
+        -------
+        Shift
+            The policy d(a) = `value`.
+        """
+        return cls(add=value, multiply=0)
+
     def __call__(self, exposure: np.ndarray) -> np.ndarray:
         """Apply the policy.
 
@@ -68,3 +88,28 @@ def as_policy(shift: Policy | float) -> Policy:
     if not isinstance(shift, Real):
         raise InputError(f"A shift must be a number to add, a Shift or a function, not {shift!r}.")
     return Shift(add=number(shift, "shift"))
+
+
+def shifted(policy: Any, data: pd.DataFrame, column: str, exposure: np.ndarray) -> np.ndarray:
+    """What the policy makes of each row's `exposure`, were that the value of `column`. NaN stays NaN."""
+    known = ~np.isnan(exposure)
+    if _reads_the_frame(policy):
+        changed = data.copy()
+        changed[column] = exposure
+        values = np.asarray(policy(changed, column), dtype=float)
+        values = values[known] if values.shape == exposure.shape else np.array(np.nan)
+    else:
+        values = np.asarray(policy(exposure[known]), dtype=float)
+    if values.shape != (known.sum(),) or not np.isfinite(values).all():
+        raise InputError("The shift must return one finite number for each exposure.")
+    moved = exposure.copy()
+    moved[known] = values
+    return moved
+
+
+def _reads_the_frame(policy: Any) -> bool:
+    if isinstance(policy, np.ufunc):
+        return False
+    parameters = signature(policy).parameters.values()
+    positional = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+    return sum(each.default is each.empty and each.kind in positional for each in parameters) == 2

@@ -12,18 +12,20 @@ FEWEST_CLUSTERS = 5
 BAND_DRAWS = 20_000
 
 
-def cluster_sums(influence: np.ndarray, clusters: np.ndarray) -> tuple[pd.Series, float]:
+def cluster_sums(influence: np.ndarray, clusters: np.ndarray | None, weights: np.ndarray) -> tuple[pd.Series, float]:
     """Each cluster's part of an estimate's error, and the degrees of freedom of their sum of squares.
 
-    A cluster holding a share h of the units contributes Σ influence / (n √(1 − h)), so that the
-    squares sum to an unbiased variance. The degrees of freedom are Satterthwaite's: one fewer
-    than the clusters if they are of equal size, and fewer still if not.
+    A cluster holding a share h of the weight contributes Σ influence / (n (1 − h)), the change from leaving it out.
+    That jackknife errs on the wide side, as few clusters need: the models, too, have learned from each cluster.
+    An independent unit's divisor is √(1 − h), which gives the usual variance. The degrees of freedom are
+    Satterthwaite's: one fewer than the clusters if they are of equal size, and fewer still if not.
     """
-    groups = pd.Series(influence - influence.mean()).groupby(clusters)
-    if groups.ngroups < FEWEST_CLUSTERS:
-        raise CannotFit(f"An interval needs at least {FEWEST_CLUSTERS} clusters, not {groups.ngroups}.")
-    share = groups.size() / len(influence)
-    parts = groups.sum() / len(influence) / np.sqrt(1 - share)
+    units = pd.DataFrame({"sum": influence / len(influence), "share": weights / weights.sum()})
+    groups = units if clusters is None else units.groupby(clusters).sum()
+    if len(groups) < FEWEST_CLUSTERS:
+        raise CannotFit(f"An interval needs at least {FEWEST_CLUSTERS} clusters, not {len(groups)}.")
+    share = groups["share"]
+    parts = groups["sum"] / (np.sqrt(1 - share) if clusters is None else 1 - share)
     inflated = share**2 / (1 - share)
     freedom = 1 / ((share**2).sum() + inflated.sum() ** 2 - (inflated**2).sum())
     return parts, float(freedom)

@@ -13,6 +13,8 @@ LOWEST_MEAN_RATIO = 0.7
 class Support:
     """How well the observed exposures cover the shifted ones.
 
+    A unit's ratio is the product of its ratios at each time, over its chance of staying. It is 0 if it dropped out.
+
     Attributes
     ----------
     median_ratio, ratio_95, ratio_99, max_ratio : float
@@ -24,7 +26,7 @@ class Support:
     trimmed_share : float
         The share of ratios that were capped.
     outside_share : float
-        The share of shifted exposures outside the observed range.
+        The share of shifted exposures outside the observed range, at the time when it is largest.
     supported : bool
         False if `outside_share` is over 5%, `effective_n` is under a tenth of the units, or
         `mean_ratio` is under 0.7.
@@ -41,14 +43,11 @@ class Support:
     supported: bool
 
 
-def assess_support(
-    exposure: np.ndarray, moved: np.ndarray, odds: np.ndarray, capped: np.ndarray, ratio: np.ndarray
-) -> Support:
-    """From the density ratios at each stage: the classifier's `odds`, those `capped`, and the final `ratio`."""
+def assess_support(odds: np.ndarray, capped: np.ndarray, ratio: np.ndarray, outside_share: float) -> Support:
+    """From the products over time of the classifier's `odds`, of those `capped`, and of the final `ratio`."""
     median, q95, q99, largest = np.quantile(odds, [0.5, 0.95, 0.99, 1]).tolist()
     mean_ratio = float(capped.mean())
-    effective_n = float(ratio.sum() ** 2 / (ratio @ ratio))
-    outside_share = float(np.mean((moved < exposure.min()) | (moved > exposure.max())))
+    effective_n = float(ratio.sum() ** 2 / (ratio @ ratio)) if ratio.any() else 0.0
     return Support(
         median_ratio=median,
         ratio_95=q95,

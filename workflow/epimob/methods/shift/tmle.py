@@ -1,52 +1,46 @@
-"""Targeted minimum-loss estimation of the effect of shifting a continuous exposure.
+"""The effect of a policy that shifts an exposure, at one time or at several, with dropout.
 
-For exposure A, confounders W, outcome Y scaled to 0–1, and a policy d, the target is
-ψ = E[Q(d(A), W)] − E[Y], where Q(a, w) = E[Y | a, w].
-
-1. Fit Q by Super Learner.
-2. Stack observed and shifted rows and classify them. The odds are the density ratio r(a, w). With
-   `balance`, r is then tilted along smooth curves.
-3. Find ε with Σ r (Y − Q*) = 0, where logit Q* = logit Q + ε.
-4. ψ = mean Q*(d(A), W) − mean Y, with influence r (Y − Q*) + Q*(d(A), W) − Y − ψ.
-
-The classifier also sees a cross-fitted estimate of the exposure's expected normal score given W.
-As a function of W it leaves the target alone, but the log ratio is close to linear in it, which
-trees and splines could not learn from stacked rows. Q must not see it: on Q's training rows it was
-fitted with the held-out exposures, and that leak biases ψ.
+For exposures Aₜ, histories Hₜ and a policy d, the target is ψ = E[Y under d] − E[Y], both as if nobody dropped out.
+`timeline` lays out the stages, `ratios` weighs each unit at each, and `sequential` has the two estimators.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
+import numpy as np  # noqa: F401, for the examples
 import pandas as pd
-from scipy.special import logit, ndtri
 
 from epimob.errors import InputError
-from epimob.methods.common.arguments import as_list, number, whole_number
+from epimob.methods.common.arguments import as_list, check_choice, number, whole_number
 from epimob.methods.common.confidence_level import check_level
-from epimob.methods.shift.effect import ShiftEffect, largest_supported, unit_scaled
-from epimob.methods.shift.learners import LIBRARY, Task, as_learners, library
-from epimob.methods.shift.ratio_balancing import balanced
-from epimob.methods.shift.sample import Folds, Sample, complete_units
+from epimob.methods.shift.effect import ShiftEffect, largest_supported
+from epimob.methods.shift.estimation import Estimation
+from epimob.methods.shift.learners import DEFAULT_LEARNERS, as_learners, library
+from epimob.methods.shift.ratios import Ratios
+from epimob.methods.shift.sample import Columns, Folds, Sample
+from epimob.methods.shift.sequential import Estimator
 from epimob.methods.shift.shifts import Policy, as_policy
-from epimob.methods.shift.super_learner import CrossFit, SuperLearner
-from epimob.methods.shift.support import Support, assess_support
+from epimob.methods.shift.super_learner import SuperLearner
+from epimob.methods.shift.support import Support
+from epimob.methods.shift.timeline import timeline
 
 __all__ = ["ShiftEffect", "Support", "largest_supported", "shift_effect", "shift_effects"]
 
 
 def shift_effect(
     data: pd.DataFrame,
-    exposure: str,
-    outcome: str,
+    exposure: str | Sequence[str],
+    outcome: str | Sequence[str],
     confounders: Sequence[str],
     shift: Policy | float,
     seed: int = 0,
     *,
+    time_varying: Sequence[Sequence[str]] | None = None,
+    weights: str | None = None,
+    estimator: Estimator = "tmle",
     cluster: str | None = None,
-    learners: Sequence[Any] = tuple(LIBRARY),
+    learners: Sequence[Any] = DEFAULT_LEARNERS,
     outcome_learners: Sequence[Any] | None = None,
     ratio_learners: Sequence[Any] | None = None,
     folds: Folds = 5,
@@ -63,24 +57,35 @@ def shift_effect(
     Parameters
     ----------
     data : pandas.DataFrame
-        One row a unit. Rows with a missing value are left out, and the result's `n` counts the rest.
-    exposure : str
-        The column of the exposure, A.
-    outcome : str
-        The column of the outcome, Y: continuous or binary.
+        One row a unit. A missing exposure or outcome marks dropout from that time, which is modelled. A missing
+        confounder is filled in, and adjusted for as missing. The result counts each.
+    exposure : str or sequence of str
+        The column of the exposure, A, or its columns in time order. It may be continuous, discrete or binary.
+    outcome : str or sequence of str
+        The column of the outcome, Y: continuous or binary. For survival, the columns in time order that are 1
+        once the event has occurred: one after each exposure, or several after a single one.
     confounders : sequence of str
-        The columns to adjust for, W. Text and categories are factors.
+        The columns to adjust for from the start, W. Text and categories are factors.
     shift : Shift, callable or float
-        The policy d, which maps an array of exposures to the shifted array. A number is added to each.
+        The policy d, which applies at each time. A number is added to each exposure. A function maps an array of
+        exposures to the shifted array. One of two arguments gets the frame and the exposure's column name instead,
+        and may read any confounder that comes before it.
     seed : int, default 0
         Seeds the folds and the learners.
+    time_varying : sequence of sequences of str, optional
+        For each exposure, the confounders measured just before it. Earlier ones are adjusted for too.
+    weights : str, optional
+        A column of survey weights, for the models and the means.
+    estimator : {"tmle", "sdr"}, default "tmle"
+        Sequential targeted estimation, whose means stay within the outcome's range, or the sequentially doubly
+        robust estimator, which needs only one of its two models to be right at each time.
     cluster : str, optional
         A column whose groups are not independent. The standard error allows for them.
     learners : sequence, optional
         The Super Learner's library: scikit-learn estimators, and any of "mean", "glm", "gam",
-        "xgboost" and "forest". By default, those five.
+        "boosting", "forest" and "xgboost". By default, the first five.
     outcome_learners, ratio_learners : sequence, optional
-        Replace `learners` for the outcome model, or for the density ratio's classifier.
+        Replace `learners` for the outcome model, or for the models of exposure and dropout.
     folds : int or sequence of int, default 5
         The number of cross-fitting folds, or a label for each row of `data`. 1 turns cross-fitting off.
     repeats : int, default 2
@@ -126,6 +131,9 @@ def shift_effect(
         confounders,
         [shift],
         seed,
+        time_varying=time_varying,
+        weights=weights,
+        estimator=estimator,
         cluster=cluster,
         learners=learners,
         outcome_learners=outcome_learners,
@@ -142,14 +150,17 @@ def shift_effect(
 
 def shift_effects(
     data: pd.DataFrame,
-    exposure: str,
-    outcome: str,
+    exposure: str | Sequence[str],
+    outcome: str | Sequence[str],
     confounders: Sequence[str],
     shifts: Sequence[Policy | float],
     seed: int = 0,
     *,
+    time_varying: Sequence[Sequence[str]] | None = None,
+    weights: str | None = None,
+    estimator: Estimator = "tmle",
     cluster: str | None = None,
-    learners: Sequence[Any] = tuple(LIBRARY),
+    learners: Sequence[Any] = DEFAULT_LEARNERS,
     outcome_learners: Sequence[Any] | None = None,
     ratio_learners: Sequence[Any] | None = None,
     folds: Folds = 5,
@@ -159,15 +170,15 @@ def shift_effects(
     balance: bool | None = None,
     level: float = 0.95,
 ) -> list[ShiftEffect]:
-    """`shift_effect` for several shifts, which share one outcome model.
+    """`shift_effect` for several shifts, which share the models that do not depend on the shift.
 
     Parameters
     ----------
-    data, exposure, outcome, confounders
+    data, exposure, outcome, confounders, time_varying, weights
         The units and their columns, as in `shift_effect`.
     shifts : sequence of Shift, callable or float
         The policies, each of which maps an array of exposures to the shifted array.
-    seed, learners, outcome_learners, ratio_learners, folds, repeats, nested
+    seed, estimator, learners, outcome_learners, ratio_learners, folds, repeats, nested
         How the two models are fitted, as in `shift_effect`.
     trim, balance
         How each shift's density ratios are capped and tilted, as in `shift_effect`.
@@ -195,59 +206,18 @@ def shift_effects(
     seed = whole_number(seed, "seed")
     if not 0 < number(trim, "trim") <= 1:
         raise InputError(f"trim must be a quantile above 0 and at most 1, such as 0.999, not {trim}.")
+    check_choice(estimator, "estimator", ("tmle", "sdr"))
     learners = as_learners(learners)
-    sample = complete_units(data, exposure, outcome, confounders, cluster)
-    moved_by_shift = [sample.shifted(as_policy(shift)) for shift in as_list(shifts)]
-    general = SuperLearner(learners, sample.splits(folds, repeats, seed), seed, nested)
+    policies = [as_policy(shift) for shift in as_list(shifts)]
+    sample = Sample.of(data, Columns.checked(exposure, outcome, confounders, time_varying, cluster, weights))
+    course = timeline(sample)
+    general = SuperLearner(learners, sample.splits(folds, repeats, seed), sample.weights, seed, nested)
     outcome_learner = replace(general, learners=as_learners(outcome_learners) or learners)
     ratio_learner = replace(general, learners=as_learners(ratio_learners) or learners)
     if balance is None:
         balance = any(learner.needs_balancing for learner in library(ratio_learner.learners, "paired").values())
-
-    regression = _outcome_regression(outcome_learner, sample, moved_by_shift)
-    q, *q_by_shift = regression.predictions
-    covariates = _classifier_covariates(general, sample)
-    effects = []
-    for moved, q_shifted in zip(moved_by_shift, q_by_shift, strict=True):
-        classifier = _classify(ratio_learner, sample.exposure, moved, covariates)
-        ratio, support = _density_ratio(classifier, sample, moved, trim, balance)
-        units = sample.as_frame({"outcome": sample.outcome, "prediction": q, "shifted": q_shifted, "ratio": ratio})
-        weights = pd.DataFrame({"outcome": regression.weights, "ratio": classifier.weights}).fillna(0)
-        effects.append(ShiftEffect(units, support, weights, sample.clusters, level))
-    return effects
-
-
-def _outcome_regression(learner: SuperLearner, sample: Sample, moved_by_shift: list[np.ndarray]) -> CrossFit:
-    """Q at the observed exposures, then at each shift's."""
-    task: Task = "binary" if len(np.unique(sample.outcome)) == 2 else "continuous"
-    observed = np.column_stack([sample.exposure, sample.confounders])
-    shifted = [np.column_stack([moved, sample.confounders]) for moved in moved_by_shift]
-    return learner.cross_fit(observed, unit_scaled(sample.outcome), task, also=shifted)
-
-
-def _classifier_covariates(learner: SuperLearner, sample: Sample) -> np.ndarray:
-    """The exposure's expected normal score given the confounders, then the confounders."""
-    if sample.confounders.shape[1] == 0:
-        return sample.confounders
-    ranks = pd.Series(sample.exposure).rank().to_numpy()
-    normal_scores = ndtri(ranks / (len(ranks) + 1))
-    expected = learner.cross_fit(sample.confounders, normal_scores, "continuous").predictions[0]
-    return np.column_stack([expected, sample.confounders])
-
-
-def _classify(learner: SuperLearner, exposure: np.ndarray, moved: np.ndarray, covariates: np.ndarray) -> CrossFit:
-    """The probability that a row is shifted, for the observed rows and then their shifted copies."""
-    stacked = np.column_stack([np.r_[exposure, moved], np.tile(covariates, (2, 1))])
-    is_shifted = np.repeat([0.0, 1.0], len(exposure))
-    return learner.cross_fit(stacked, is_shifted, "paired")
-
-
-def _density_ratio(
-    classifier: CrossFit, sample: Sample, moved: np.ndarray, trim: float, balance: bool
-) -> tuple[np.ndarray, Support]:
-    """r at each observed row, and what it says of the shift's support."""
-    probability = classifier.predictions[0, : len(moved)]
-    odds = np.exp(logit(probability))
-    capped = np.minimum(odds, np.quantile(odds, trim))
-    ratio = balanced(capped, sample.exposure, moved, sample.confounders) if balance else capped
-    return ratio, assess_support(sample.exposure, moved, odds, capped, ratio)
+    models = [
+        Ratios(sample, stage, general.among(stage.units), ratio_learner.among(stage.units), trim, balance)
+        for stage in course.stages
+    ]
+    return Estimation.of(course, models, policies, outcome_learner, estimator).effects(level)

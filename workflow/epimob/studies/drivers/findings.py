@@ -24,17 +24,25 @@ def findings(tables: Tables) -> Iterator[str]:
 def _drivers_of(target: str, rows: pd.DataFrame) -> Iterator[str]:
     for row in rows[rows["holds"]].itertuples():
         yield (
-            f"{row.variable} adds to the past of {target}{_where(row)}: one unit changes it by {row.per_unit:+.3g}"
-            f" at a lag of {row.lag:g}, and cuts its error on later dates by {row.gain:.0%}."
+            f"{row.variable} adds to the past of {target}{_where(row)}: one unit changes it by {_rounded(row.per_unit)}"
+            f" at a lag of {row.lag:g}. With it, the error on later dates is {abs(row.gain):.0%}"
+            f" {'lower' if row.gain > 0 else 'higher, so it may reflect one episode'}."
         )
     others = rows[~rows["holds"]].sort_values("detectable")
     if len(others):
-        limits = [f"{row.detectable:.2g} for {row.variable}" for row in others.head(MOST_PREDICTORS_NAMED).itertuples()]
+        limits = [
+            f"{_rounded(row.detectable)} for {row.variable}" for row in others.head(MOST_PREDICTORS_NAMED).itertuples()
+        ]
         which = "No other predictor" if rows["holds"].any() else "No predictor"
         yield (
             f"{which} adds to the past of {target} more often than by chance. A place's data could show an effect"
             f" of one unit of about {', '.join(limits)}; smaller ones may be missed."
         )
+
+
+def _rounded(value: float) -> str:
+    """To three figures, with no exponent on a large number."""
+    return f"{float(f'{value:.3g}'):,.12g}"
 
 
 def _where(row: Any) -> str:
@@ -50,7 +58,7 @@ def _predictions_of(target: str, rows: pd.DataFrame) -> Iterator[str]:
     best = rmse[list(PLAIN_RULES)].idxmin()
     change = rows["against_best_plain"]["corrected"] - 1
     yield (
-        f"One step ahead, predictions of {target} have an RMSE of {rmse['corrected']:.3g}, which is {abs(change):.0%}"
-        f" {'less' if change < 0 else 'more'} than the best plain rule's, {PLAIN_RULES[best]}."
-        f" From its own past alone, it is {rmse['own_past']:.3g}."
+        f"One step ahead, predictions of {target} have an RMSE of {_rounded(rmse['corrected'])}, which is"
+        f" {abs(change):.0%} {'less' if change < 0 else 'more'} than the best plain rule's, {PLAIN_RULES[best]}."
+        f" From its own past alone, it is {_rounded(rmse['own_past'])}."
     )

@@ -9,6 +9,7 @@ from epimob.pipeline.study import Plan
 from epimob.settings.base import Section
 from epimob.studies.checks import matched, require_step
 from epimob.studies.policy.designs import DESIGNS
+from epimob.studies.policy.designs_over_time import DESIGNS_OVER_TIME
 from epimob.studies.policy.jobs import MAIN, SensitivityJob, SimulationJob, WeekJob
 from epimob.studies.policy.sample import REST_OF_A_WEEK, WEEK, eligible
 from epimob.studies.policy.settings import Estimation, Policy
@@ -22,7 +23,7 @@ def plan(settings: Policy, data: Data) -> Plan:
         raise InputError(
             f"policy: an honest interval needs at least {FEWEST_UNITS} places, and there are {len(places)}."
         )
-    remarks = [f"{len(places)} places are eligible. Each estimate uses those with every value in its week."]
+    remarks = [f"{len(places)} places are eligible. Each estimate uses those with its first week's exposure."]
     for analysis in settings.every_analysis():
         _check_variables(analysis, data, places)
     for name in settings.exposures:
@@ -39,7 +40,7 @@ def _jobs(settings: Policy, weeks: pd.DatetimeIndex) -> list[Section]:
     jobs: list[Section] = [WeekJob(week=week, analyses=analyses) for week in weeks.date]
     if further := settings.under_each(settings.sensitivity):
         jobs += [SensitivityJob(week=week, analyses=further) for week in weeks.date]
-    for design in DESIGNS:
+    for design in (*DESIGNS, *DESIGNS_OVER_TIME):
         for first_run in range(0, settings.simulation_runs, RUNS_A_JOB):
             runs = min(RUNS_A_JOB, settings.simulation_runs - first_run)
             jobs.append(SimulationJob.taken_from(settings, design=design, first_run=first_run, runs=runs))
@@ -84,7 +85,7 @@ def _weeks(settings: Policy, data: Data) -> pd.DatetimeIndex:
     if weekly:
         first = data.week_end(settings.outcome, first) - REST_OF_A_WEEK
         last = data.week_end(settings.outcome, last)
-    earliest = first + WEEK * (settings.previous or 0)
+    earliest = first + WEEK * ((settings.previous or 0) + settings.weeks - 1)
     latest = last - REST_OF_A_WEEK - WEEK * settings.lead
     if settings.start:
         weeks = pd.date_range(settings.start, settings.end or latest, freq="7D")
@@ -96,6 +97,6 @@ def _weeks(settings: Policy, data: Data) -> pd.DatetimeIndex:
     if not len(weeks) or weeks[0] < earliest or weeks[-1] > latest:
         raise InputError(
             f"policy: the weeks must have an exposure, and start between {earliest:%Y-%m-%d} and {latest:%Y-%m-%d} "
-            f"to leave room for {settings.outcome!r} before and after. Change `start`, `end`, `lead` or `previous`."
+            f"to leave room for {settings.outcome!r} before and after. Change `start`, `end`, `weeks` or `lead`."
         )
     return weeks

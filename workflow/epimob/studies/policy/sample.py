@@ -27,8 +27,16 @@ def eligible(settings: Estimation, data: Data) -> list[str]:
     return sorted(places)
 
 
+def weeks_before(name: str, weeks: int) -> str:
+    """The column of a series that many weeks before the last shifted one."""
+    return f"{name}, {weeks} weeks before" if weeks else name
+
+
 def week_rows(settings: Estimation, data: Data, start: pd.Timestamp) -> pd.DataFrame:
-    """By place: the outcome after and before, the cluster, each exposure that exists, and every confounder."""
+    """By place: the outcome after and before, the cluster, each exposure that exists, and every confounder.
+
+    A series has a column for each shifted week, of which `start` begins the last.
+    """
     places = eligible(settings, data)
 
     def value(name: str, weeks_on: int = 0) -> pd.Series:
@@ -38,12 +46,13 @@ def week_rows(settings: Estimation, data: Data, start: pd.Timestamp) -> pd.DataF
     counts = data.variable(settings.outcome).kind == "count"
     people = data.attribute("population", places, "policy.outcome") / PER_PEOPLE if counts else 1
     columns = {OUTCOME: value(settings.outcome, settings.lead) / people}
-    if settings.previous is not None:
-        columns[BEFORE] = value(settings.outcome, -settings.previous) / people
     if settings.cluster:
         columns[CLUSTER] = data.attribute(settings.cluster, places, "policy.cluster")
-    columns |= {name: value(name) for name in settings.exposures if data.has(name)}
-    candidates = settings.candidates if settings.screen else []
-    for name in [*settings.confounders, *candidates]:
-        columns[name] = value(name) if data.has(name) else data.attribute(name, places, "policy.confounders")
+    confounders = [*settings.confounders, *(settings.candidates if settings.screen else [])]
+    for back in range(settings.weeks):
+        if settings.previous is not None:
+            columns[weeks_before(BEFORE, back)] = value(settings.outcome, -settings.previous - back) / people
+        series = filter(data.has, [*settings.exposures, *confounders])
+        columns |= {weeks_before(name, back): value(name, -back) for name in series}
+    columns |= {name: data.attribute(name, places, "policy.confounders") for name in confounders if not data.has(name)}
     return pd.DataFrame(columns)

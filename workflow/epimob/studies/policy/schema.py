@@ -18,8 +18,9 @@ SHIFT = (
 )
 ESTIMATE = (
     VARIANT,
+    Value("weeks", "For how many weeks, through this one, the exposure is shifted.", "weeks", EXACT),
     Value("shift_type", "`add` or `multiply`.", "", EXACT),
-    Value("n", "The places with every value.", "places", EXACT),
+    Value("n", "The places used.", "places", EXACT),
     Value("estimate", "The change in the mean outcome under the shift.", UNITS, SEARCHED),
     Value("std_error", "Its standard error.", UNITS, SEARCHED),
     Value("lower", "The lower end of its 95% interval.", UNITS, SEARCHED),
@@ -33,6 +34,8 @@ MAX_RATIO = Value("max_ratio", "The largest density ratio.", "ratio", SEARCHED)
 EFFECTIVE_N = Value("effective_n", "The effective sample under the final ratios.", "places", SEARCHED)
 SUPPORTED = Value("supported", "Whether the observed exposures cover the shifted ones.", "", SEARCHED)
 DIAGNOSTICS = (
+    Value("dropped_out", "The places that lack the outcome or a later exposure.", "places", EXACT),
+    Value("filled", "The places with a confounder filled in.", "places", EXACT),
     Value("degrees_of_freedom", "Those of the interval.", "", SMOOTH),
     Value("observed_mean", "The mean outcome without the shift.", UNITS, SMOOTH),
     Value("median_ratio", "The median density ratio.", "ratio", SEARCHED),
@@ -127,7 +130,10 @@ SENSITIVITY = Table(
 )
 SENSITIVITY_TABLES = (SENSITIVITY, replace(FAILURES, name="sensitivity_failures"))
 
-SIMULATED = (Key("design", "The simulated study."), Key("estimator", "What was spoiled, or how errors were computed."))
+SIMULATED = (
+    Key("design", "The simulated study."),
+    Key("estimator", "What was spoiled or left out, or how errors were computed."),
+)
 SIMULATION_TABLES = (
     Table("runs", "Each simulated dataset", (*SIMULATED, *run_columns("the design's")), written=False),
     Table(

@@ -7,7 +7,7 @@ from pydantic import Field, model_serializer, model_validator
 
 from epimob.settings.base import Code, Distinct, Name, Section, StudySettings, Variants
 
-Learner = Literal["mean", "glm", "gam", "xgboost", "forest"]
+Learner = Literal["mean", "glm", "gam", "boosting", "forest", "xgboost"]
 Shifts = Literal["primary", "others", "all", "largest"]
 Adjustments = Annotated[list[bool], Field(min_length=1), Distinct]
 MAY_BE_NULL = ("previous", "screen")
@@ -51,6 +51,8 @@ class Analysis(Section):
     """Other exposures or shifts."""
     shifts: Shifts | None = None
     """Which shifts."""
+    weeks: int | None = Field(None, ge=1, le=12)
+    """Another length of the shift."""
     lead: int | None = Field(None, ge=0)
     """Another lead."""
     previous: int | None = Field(None, ge=0)
@@ -94,16 +96,20 @@ class Estimation(Section):
     """Leave out places with fewer people."""
     exclude_regions: list[Code] = []
     """Leave out these regions."""
+    weeks: int = Field(1, ge=1, le=12)
+    """For how many weeks in a row the exposure is shifted. An estimate is dated by the last of them."""
+    missing: Literal["model", "drop"] = "model"
+    """Whether to `model` or `drop` the places that lack the outcome, a later week's exposure or a confounder."""
     lead: int = Field(2, ge=0)
-    """Weeks from exposure to outcome."""
+    """Weeks from the last shifted week to the outcome."""
     previous: int | None = Field(1, ge=0)
-    """Adjust for the outcome this many weeks before the exposure; `null` for not at all."""
+    """Adjust for the outcome this many weeks before each shifted week; `null` for not at all."""
     min_days: int = Field(4, ge=1, le=7)
     """The days that a place needs in a week for its mean to count."""
     cluster: Name | None = "region"
     """The places column by which `corrected` clusters its errors, if the table has it. It needs at least
     5 clusters; `null` treats places as independent."""
-    learners: list[Learner] = Field(["mean", "glm", "gam", "xgboost", "forest"], min_length=1)
+    learners: list[Learner] = Field(["mean", "glm", "gam", "boosting", "forest"], min_length=1)
     """The Super Learner's library."""
     folds: int = Field(5, ge=2, le=20)
     """Cross-fitting folds."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,11 @@ from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.errors import CannotFit
 from epimob.methods.shift.shifts import Shift
+from epimob.methods.shift.timeline import DROPPED_OUT, FILLED, NO_OUTCOME
 from epimob.methods.shift.tmle import ShiftEffect, largest_supported, shift_effects
 from epimob.studies.collector import Collector
 from epimob.studies.policy.jobs import MAIN, WeekJob
-from epimob.studies.policy.sample import BEFORE, CLUSTER, OUTCOME, week_rows
+from epimob.studies.policy.sample import BEFORE, CLUSTER, OUTCOME, week_rows, weeks_before
 from epimob.studies.policy.settings import Estimation, Exposure
 
 QUANTILE_LEVELS = np.linspace(0.01, 0.99, 50)
@@ -35,6 +37,16 @@ class Question:
     def exposure(self) -> Exposure:
         return self.settings.exposures[self.name]
 
+    def over_time(self, name: str) -> list[str]:
+        """A series' column for each shifted week, in order."""
+        return [weeks_before(name, back) for back in reversed(range(self.settings.weeks))]
+
+    def split(self, confounders: list[str]) -> tuple[list[str], list[list[str]]]:
+        """The confounders that are fixed, and for each shifted week those that are not."""
+        varying = [name for name in confounders if self.over_time(name)[0] in self.rows and self.settings.weeks > 1]
+        by_week = [[self.over_time(name)[week] for name in varying] for week in range(self.settings.weeks)]
+        return [name for name in confounders if name not in varying], by_week
+
 
 def fit(job: WeekJob, data: Data, seed: int) -> Tables:
     found = Collector()
@@ -46,7 +58,7 @@ def fit(job: WeekJob, data: Data, seed: int) -> Tables:
             present = rows[name].dropna() if name in rows else pd.Series()
             if analysis == MAIN:
                 _describe(found, question, present)
-            if present.empty:
+            if present.empty or rows[question.over_time(name)].isna().all().any():
                 continue
             for adjusted in settings.adjusted:
                 part = f"{'main' if analysis == MAIN else analysis}: {name}, {'adjusted' if adjusted else 'unadjusted'}"
@@ -70,12 +82,16 @@ def _estimate(found: Collector, question: Question, adjusted: bool, seed: int) -
     if adjusted and not confounders:
         raise CannotFit("There are no confounders to adjust for.")
     # Adjusted and unadjusted estimates use the same places, so that only the adjustment differs.
-    needed = question.rows.columns.intersection([question.name, OUTCOME, CLUSTER, *confounders])
-    complete = question.rows.dropna(subset=needed)
+    exposures = question.over_time(question.name)
+    needed = [exposures[0], CLUSTER]
+    if question.settings.missing == "drop":
+        needed += [*exposures, OUTCOME, *confounders, *chain(*map(question.over_time, confounders))]
+    complete = question.rows.dropna(subset=question.rows.columns.intersection(needed))
     adjusted_for = confounders if adjusted else []
     for amount, effect in _effects(question, complete, adjusted_for, seed):
         keys = {"exposure": question.name, "week": question.week, "shift": amount, "adjusted": adjusted}
-        details = {"shift_type": question.exposure.kind, "confounders": ", ".join(adjusted_for)}
+        details: dict[str, object] = {"shift_type": question.exposure.kind, "confounders": ", ".join(adjusted_for)}
+        details |= {"weeks": question.settings.weeks, **_missing(effect)}
         for variant in question.settings.variants:
             clustered = variant == "corrected" and CLUSTER in complete
             reported = replace(effect, clusters=complete[CLUSTER].to_numpy()) if clustered else effect
@@ -89,6 +105,10 @@ def _estimate(found: Collector, question: Question, adjusted: bool, seed: int) -
             found.add("learner_weights", effect.weights.T.rename_axis("model").reset_index(), **keys)
 
 
+def _missing(effect: ShiftEffect) -> dict[str, int]:
+    return {"dropped_out": effect.missing[DROPPED_OUT] + effect.missing[NO_OUTCOME], "filled": effect.missing[FILLED]}
+
+
 def _effects(
     question: Question, rows: pd.DataFrame, confounders: list[str], seed: int
 ) -> Iterator[tuple[float, ShiftEffect]]:
@@ -98,8 +118,18 @@ def _effects(
     if not amounts:
         return
     shifts = [_shift(question.exposure, amount) for amount in amounts]
+    fixed, by_week = question.split(confounders)
+    exposures = question.over_time(question.name)
     effects = shift_effects(
-        rows, question.name, OUTCOME, confounders, shifts, seed, learners=settings.learners, folds=settings.folds
+        rows,
+        exposures,
+        OUTCOME,
+        fixed,
+        shifts,
+        seed,
+        time_varying=by_week,
+        learners=settings.learners,
+        folds=settings.folds,
     )
     if settings.shifts != "largest":
         yield from zip(amounts, effects, strict=True)
