@@ -36,11 +36,20 @@ if (task == "lme") {
   timed(lme(y ~ lag1 + lag2 + weekend, d, ~ lag1 + lag2 | place, weights = varIdent(form = ~ 1 | place),
             control = lmeControl(maxIter = 500, msMaxIter = 500, returnObject = TRUE)))
 }
-if (task %in% c("lmtp", "lmtp_matched")) {
+if (task %in% c("lmtp", "lmtp_matched", "lmtp_t4")) {
   suppressMessages({ library(lmtp); library(SuperLearner) })
   # lmtp has no argument for the folds themselves, so its method that draws them is replaced.
-  given <- lapply(1:5, function(v) origami::make_fold(v, which(d$fold != v), which(d$fold == v)))
+  given <- lapply(sort(unique(d$fold)), function(v) origami::make_fold(v, which(d$fold != v), which(d$fold == v)))
   lmtp:::LmtpTask$set("private", "make_folds", function(V) given, overwrite = TRUE)
+}
+if (task == "lmtp_t4") {
+  learners <- c("SL.mean", "SL.glm", "SL.earth", "SL.ranger")
+  timed(lmtp_tmle(d, paste0("A_", 1:4), "Y", time_vary = as.list(paste0("L_", 1:4)), mtp = TRUE, folds = 2,
+                  shift = function(data, a) ifelse(data[[a]] >= 2, data[[a]] - 1, data[[a]]),
+                  learners_outcome = learners, learners_trt = learners,
+                  control = lmtp_control(.learners_outcome_folds = 2, .learners_trt_folds = 2)))
+}
+if (task %in% c("lmtp", "lmtp_matched")) {
   SL.boosting <- function(...) SL.xgboost(..., ntrees = 120, max_depth = 4, shrinkage = 0.1, nthread = 1)
   SL.forest <- function(...) SL.ranger(..., num.trees = 30)
   trees <- if (task == "lmtp") c("SL.xgboost", "SL.ranger") else c("SL.boosting", "SL.forest")

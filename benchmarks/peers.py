@@ -1,16 +1,18 @@
 """Time the estimators beside their peers, in one run, on one core each, in CPU seconds.
 
-    OMP_NUM_THREADS=1 python benchmarks/peers.py ENVIRONMENTS [POLICY_ROWS.csv]
+    EPIMOB_BENCHMARKS=FOLDER OMP_NUM_THREADS=1 python benchmarks/peers.py ENVIRONMENTS [BENCHMARK ...]
 
-It reads the clean data of `make papers`. ENVIRONMENTS is the folder given to setup.sh. Neither side's
-time includes imports or compilation.
+It reads the clean data of `make papers`, and the fields' standard examples. ENVIRONMENTS is the folder given to
+setup.sh. Neither side's time includes imports or compilation.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,9 +25,10 @@ from epimob.data.store import Data
 from epimob.methods.forecasting.mixed_model import fit_mixed
 from epimob.methods.lag.lag_model import VARIANTS
 from epimob.pipeline.config import validated
+from epimob.studies.drivers import designs
 from epimob.studies.mobility_index.models import fit_index
 from epimob.studies.mobility_index.paper import stored_models
-from epimob.studies.policy.sample import CLUSTER, OUTCOME, week_rows
+from epimob.studies.policy.sample import BEFORE, CLUSTER, OUTCOME, week_rows
 from epimob.studies.shaping import long
 
 HERE = Path(__file__).parent
@@ -43,6 +46,31 @@ for y in series:
     AutoARIMA(season_length=7, approximation=True).fit(y)
 print(time.process_time() - start)
 """
+DLNMPY = """
+import sys, time, pandas, dlnmpy
+d = pandas.read_csv(sys.argv[1])
+fit = dlnmpy.dlnm(d, outcome="death", exposure="tmean", lag=21, time="time", df_per_year=8, dow="dow",
+    argvar={"fun": "bs", "degree": 2, "knots": dlnmpy.percentile_knots(d.tmean, [10, 75, 90])},
+    arglag={"fun": "ns", "knots": dlnmpy.logknots(21, 3)})
+start = time.process_time()
+fit.attributable()
+print(time.process_time() - start)
+"""
+PCMCI = """
+import sys, time, pandas
+from tigramite.data_processing import DataFrame
+from tigramite.independence_tests.parcorr import ParCorr
+from tigramite.pcmci import PCMCI
+samples = [DataFrame(rows.to_numpy()) for _, rows in pandas.read_csv(sys.argv[1], index_col="run").groupby("run")]
+start = time.process_time()
+for sample in samples:
+    PCMCI(sample, ParCorr()).run_pcmci(tau_min=1, tau_max=7)
+print(time.process_time() - start)
+"""
+
+
+def example(name):
+    return pd.read_csv(Path(os.environ["EPIMOB_BENCHMARKS"], name))
 
 
 def clean(*names):
@@ -80,6 +108,36 @@ def lag_model():
     yield "Lag model, Michigan", "mgcv `bam`, without the lag penalties", r("bam", rows), ours
 
 
+def london():
+    rows = example("london.csv")
+    fit = partial(epimob.fit_lag_model, rows, outcome="death", exposure="tmean", reference=20)
+    ours = seconds(fit)
+    yield "Lag model, London", "mgcv `gam`", r("london_gam", rows), ours
+    yield "Lag model, London", "`glm`, unpenalised and with no jackknife", r("london_glm", rows), ours
+    theirs = outside(rows, "python/bin/python", "-c", DLNMPY)
+    yield "Its attributable fractions", "dlnmpy", theirs, seconds(fit().attributable)
+
+
+def drivers():
+    samples = [designs.draw(designs.persistent, np.random.default_rng(run), 120, driven=True) for run in range(5)]
+    rows = pd.concat(sample.assign(run=run) for run, sample in enumerate(samples))
+    ours = seconds(lambda: [epimob.select_lags(sample, "y", designs.CANDIDATES) for sample in samples])
+    yield (
+        "`corrected` drivers, 5 sets of 120 × 8",
+        "tigramite's PCMCI",
+        outside(rows, "python/bin/python", "-c", PCMCI),
+        ours,
+    )
+
+
+def over_time():
+    rows = example("lmtp_sim_t4.csv").assign(fold=lambda rows: rows.index % 2 + 1)
+    problem = rows, [f"A_{t}" for t in range(1, 5)], "Y", [], lambda a: np.where(a >= 2, a - 1, a)
+    options = {"time_varying": [[f"L_{t}"] for t in range(1, 5)], "learners": ["mean", "glm", "gam", "forest"]}
+    ours = seconds(lambda: epimob.shift_effect(*problem, folds=rows["fold"], **options))
+    yield "Four periods, the same 2 folds", "lmtp: mean, GLM, MARS, forest", r("lmtp_t4", rows), ours
+
+
 def forecasts():
     data, places = clean("metro_cases"), PAPERS.forecast.places
     logs = np.log(data.wide("cases", places).clip(lower=0.5) / data.places["population"][places] * 1e5)
@@ -89,7 +147,7 @@ def forecasts():
     yield (
         "SARIMA search, 25 metro areas",
         "statsforecast",
-        outside(series, "statsforecast/bin/python", "-c", STATSFORECAST),
+        outside(series, "python/bin/python", "-c", STATSFORECAST),
         ours,
     )
     few = series.to_numpy().T[:3]
@@ -118,12 +176,9 @@ def selection():
 
 
 def shift():
-    if len(sys.argv) > 2:
-        rows = pd.read_csv(sys.argv[2], index_col=0)
-    else:
-        settings = PAPERS.policy.but(exposures={"dex_a": PAPERS.policy.exposures["dex_a"]})
-        rows = week_rows(settings, clean(*settings.sources), pd.Timestamp("2020-06-28")).drop(columns=CLUSTER).dropna()
-        rows = rows.rename(columns={"dex_a": "exposure", OUTCOME: "outcome"})
+    settings = PAPERS.policy.but(exposures={"dex_a": PAPERS.policy.exposures["dex_a"]})
+    rows = week_rows(settings, clean(*settings.sources), pd.Timestamp("2020-06-28")).drop(columns=CLUSTER).dropna()
+    rows = rows.rename(columns={"dex_a": "exposure", OUTCOME: "outcome", BEFORE: "before"})
     problem = rows, "exposure", "outcome", list(rows.columns.drop(["exposure", "outcome"])), epimob.Shift(multiply=0.75)
     folds = np.random.default_rng(0).permutation(len(rows)) % 5 + 1
     full, matched = (r(task, rows.assign(fold=folds)) for task in ("lmtp", "lmtp_matched"))
@@ -140,6 +195,7 @@ def shift():
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     print("| Task | Peer | Peer (s) | epimob (s) | Ratio |\n|---|---|--:|--:|--:|")
-    for benchmark in (lag_model, forecasts, selection, shift):
+    everything = (lag_model, london, forecasts, selection, drivers, shift, over_time)
+    for benchmark in [each for each in everything if each.__name__ in sys.argv[2:]] or everything:
         for task, peer, theirs, ours in benchmark():
             print(f"| {task} | {peer} | {theirs:.3g} | {ours:.2g} | {theirs / ours:,.0f}× |", flush=True)
