@@ -60,3 +60,4 @@ config:
     variants: [published, corrected]
     resamples: 100
     origins: 5
+    simulation_runs: 400

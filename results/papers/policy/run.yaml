@@ -83,11 +83,13 @@ config:
     places: null
     min_population: 40000.0
     exclude_regions: [DC]
+    weeks: 1
+    missing: drop
     lead: 2
     previous: 1
     min_days: 4
     cluster: region
-    learners: [mean, glm, gam, xgboost, forest]
+    learners: [mean, glm, gam, boosting, forest]
     folds: 5
     variants: [published, corrected]
     start: '2020-05-31'
@@ -157,6 +159,11 @@ config:
             optional: true
         shifts: all
         screen: 4
+        adjusted: [true]
+      four_weeks:
+        weeks: 4
+        adjusted: [true]
+      one_week:
         adjusted: [true]
       other_shifts:
         shifts: others
