@@ -58,3 +58,9 @@ def test_the_simulation_scores_both_methods_on_every_design(tmp_path):
     table = run_study("drivers", settings, data_from(tmp_path, (CITY, {})), "simulation")["simulation"]
     assert len(table) == 7 * 5 * 2
     assert table.query("design == 'persistent' and dates == 500 and drivers == 2")["found"].tolist() == [1, 1]
+
+
+def test_a_driver_that_acts_at_two_lags_has_a_row_for_each(tmp_path):
+    table = CITY.assign(shopping=CITY["shopping"] + CITY["alerts"].shift(7).bfill())
+    terms = run(tmp_path, table)["coefficients"].query("method == 'corrected' and variable == 'alerts'")
+    assert list(terms["lag"]) == [3, 7]

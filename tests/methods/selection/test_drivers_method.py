@@ -44,14 +44,21 @@ def test_the_effects_are_those_of_a_regression_with_the_own_past():
     np.testing.assert_allclose(ours.coefficients["coefficient"], theirs.params[["a", "b"]])
 
 
-def test_an_effect_of_the_detectable_size_is_found_about_four_times_in_five():
+@pytest.mark.parametrize("dates", [70, 200])
+def test_an_effect_of_the_detectable_size_is_found_about_four_times_in_five(dates):
     found = []
     for seed in range(60):
         rng = np.random.default_rng(seed)
-        data = pd.DataFrame(rng.normal(size=(200, 9)), pd.date_range("2020", periods=200), [*CANDIDATES, "y"])
-        data["y"] += select(data).detectable["c"] * data["c"].shift(3, fill_value=0)
-        found.append(("c", 3) in terms(select(data)))
-    assert 0.65 < np.mean(found) < 0.92
+        data = pd.DataFrame(rng.normal(size=(dates, 9)), pd.date_range("2020", periods=dates), [*CANDIDATES, "y"])
+        if np.isfinite(effect := select(data).detectable["c"]):
+            data["y"] += effect * data["c"].shift(3, fill_value=0)
+            found.append(("c", 3) in terms(select(data)))
+    assert len(found) > 40 and 0.65 < np.mean(found) < 0.92
+
+
+def test_a_predictor_with_three_spikes_is_said_to_be_untestable():
+    data = sample(0, driven=False).assign(c=np.isin(np.arange(120), [20, 55, 90]) * 1.0)
+    assert select(data).detectable["c"] == np.inf
 
 
 @given(st.integers(0, 10**6), st.floats(1e-3, 1e6), st.floats(-100, 100))

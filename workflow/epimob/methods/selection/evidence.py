@@ -40,12 +40,11 @@ def driver_table(model: Model, chance: Chance, alpha: float) -> pd.DataFrame:
 def detectable(model: Model, chance: Chance, alpha: float) -> pd.Series:
     """By variable, the effect that would be found 4 times in 5, at its median lag.
 
-    A true effect also enlarges the errors by which its score is judged, so a statistic t² counts as t² / (1 + t² / n).
+    A true effect also enlarges the errors by which its score is judged, so a statistic t² counts as t² / (1 + t² / m).
+    Here m = (Σ x²)² / Σ x⁴ counts the dates on which the candidate varies. If they are too few, no effect can pass.
     """
     data = model.candidates
     limit = chance.limit(alpha)
-    share_left = 1 - limit / len(model.y)
-    needed = np.sqrt(limit / share_left) + ndtri(POWER) if share_left > 0 else np.inf
     effects = []
     for lags in np.arange(data.x.shape[1]).reshape(-1, data.max_lag):
         rival = model
@@ -53,8 +52,11 @@ def detectable(model: Model, chance: Chance, alpha: float) -> pd.Series:
             rival = rival.without(column)
         if model.trending[lags[0]]:
             rival = rival.with_slow_trend()
-        errors = np.where(rival.left[:, lags].any(axis=0), _std_errors(rival, model.left_out_errors)[lags], np.inf)
-        effects.append(needed * np.median(errors))
+        informative_dates = rival.information[lags] ** 2 / ((rival.left[:, lags] ** 4).sum(axis=0) + TINY)
+        share_left = 1 - limit / np.maximum(informative_dates, 1)
+        needed = np.sqrt(limit / np.maximum(share_left, TINY)) + ndtri(POWER)
+        sizes = needed * _std_errors(rival, model.left_out_errors)[lags]
+        effects.append(np.median(np.where(share_left > 0, sizes, np.inf)))
     return pd.Series(effects, pd.Index(data.variables, name="variable"), dtype=float, name="detectable")
 
 

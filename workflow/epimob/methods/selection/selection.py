@@ -34,6 +34,7 @@ class Selection:
         Whether the model has terms that meet its method's limits.
     detectable : Series or None
         With the `corrected` method, each predictor's smallest coefficient that would be found 4 times in 5.
+        It is infinite if the predictor varies on too few dates for any effect to pass.
     """
 
     coefficients: pd.DataFrame

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from epimob.data.tables import Tables
@@ -29,15 +30,18 @@ def _drivers_of(target: str, rows: pd.DataFrame) -> Iterator[str]:
             f" {'lower' if row.gain > 0 else 'higher, so it may reflect one episode'}."
         )
     others = rows[~rows["holds"]].sort_values("detectable")
-    if len(others):
-        limits = [
-            f"{_rounded(row.detectable)} for {row.variable}" for row in others.head(MOST_PREDICTORS_NAMED).itertuples()
-        ]
-        which = "No other predictor" if rows["holds"].any() else "No predictor"
-        yield (
-            f"{which} adds to the past of {target} more often than by chance. A place's data could show an effect"
-            f" of one unit of about {', '.join(limits)}; smaller ones may be missed."
-        )
+    if others.empty:
+        return
+    which = "No other predictor" if rows["holds"].any() else "No predictor"
+    sentences = [f"{which} adds to the past of {target} more often than by chance."]
+    testable = np.isfinite(others["detectable"])
+    if testable.any():
+        named = others[testable].head(MOST_PREDICTORS_NAMED).itertuples()
+        limits = ", ".join(f"{_rounded(row.detectable)} for {row.variable}" for row in named)
+        sentences.append(f"A place's data could show an effect of one unit of about {limits}, but may miss less.")
+    if not testable.all():
+        sentences.append(f"Too few dates vary to show any effect of {', '.join(others['variable'][~testable])}.")
+    yield " ".join(sentences)
 
 
 def _rounded(value: float) -> str:

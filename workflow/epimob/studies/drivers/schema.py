@@ -32,7 +32,9 @@ EVIDENCE = (
         SHARE,
     ),
 )
-DETECTABLE = Value("detectable", "The smallest effect of one unit that would be found 4 times in 5.", UNITS, SEARCHED)
+DETECTABLE = Value(
+    "detectable", "The smallest effect of one unit found 4 times in 5; `inf` if none could be.", UNITS, SEARCHED
+)
 
 
 def has_corrected(settings: Drivers) -> bool:
@@ -107,7 +109,7 @@ TABLES = (
             TARGET,
             METHOD,
             PREDICTOR,
-            LAG,
+            Key("lag", "The selected lag, in days or weeks. In `corrected`, a predictor may have several."),
             Value("coefficient", "The effect of the predictor's whole range on the training dates.", UNITS, SEARCHED),
             Value("p_value", "Its p-value, which allows for the search only in `corrected`.", "", SEARCHED),
             Value("vif", "Its variance inflation factor.", "ratio", SEARCHED),
