@@ -47,6 +47,11 @@ def fit_midas(days, lags):
     return high.resample("ME").mean(), high, lags, "beta"
 
 
+def nowcast(months, indicators):
+    data = walk(months, indicators).set_axis(pd.date_range("1970", periods=months, freq="MS"))
+    return data.assign(y=data["v0"][2:-3:3] + 0.3 * data["v1"]), "y"
+
+
 def shift_effect(units, confounders):
     sample = DESIGNS["curved"](RNG, units)
     return sample.frame(), "a", "y", CONFOUNDERS[:confounders], sample.shift
@@ -59,6 +64,7 @@ SIZES = {
     auto_sarima: ("days × series", (100, 1), (3000, 1)),
     forecast: ("days × places", (60, 1), (730, 1000)),
     fit_midas: ("days × lags", (1500, 30), (20_000, 250)),
+    nowcast: ("months × indicators", (120, 5), (600, 200)),
     shift_effect: ("units × confounders", (200, 4), (20_000, 4)),
 }
 

@@ -13,8 +13,8 @@ import pytest
 import epimob
 
 FUNCTIONS = [name for name in epimob.__all__ if name.islower()]
-RESULTS = ["LagModel", "Midas", "MobilityIndex", "Sarima", "Selection", "ShiftEffect"]
-INTERVALS = ["cumulative", "by_lag", "midas", "sarima", "selection", "shift"]
+RESULTS = ["LagModel", "Midas", "MobilityIndex", "Nowcast", "Sarima", "Selection", "ShiftEffect"]
+INTERVALS = ["cumulative", "by_lag", "midas", "nowcast", "sarima", "selection", "shift"]
 
 
 def documented(thing, section):
@@ -71,6 +71,7 @@ def fits(town):
         "LagModel": epimob.fit_lag_model(town, outcome="cases", exposure="trips", max_lag=7),
         "Midas": epimob.fit_midas(monthly, town["trips"], lags=28),
         "MobilityIndex": epimob.mobility_index(town[["trips", "distance"]]),
+        "Nowcast": epimob.nowcast(town[["trips"]].join(monthly), "cases", levels=True),
         "Sarima": epimob.auto_sarima(town["cases"], order=(1, 0, 0), constant=True),
         "Selection": epimob.select_lags(town, target="cases", predictors=["trips"]),
         "ShiftEffect": epimob.shift_effect(
@@ -91,6 +92,7 @@ def intervals(town, fits):
         "cumulative": lambda level: fits["LagModel"].cumulative([50, 60], level=level),
         "by_lag": lambda level: fits["LagModel"].by_lag([50, 60], level=level),
         "midas": lambda level: fits["Midas"].predict(level=level),
+        "nowcast": fits["Nowcast"].interval,
         "sarima": lambda level: fits["Sarima"].interval(3, level=level),
         "selection": lambda level: fits["Selection"].predict(town, level=level),
         "shift": lambda level: pd.DataFrame([fits["ShiftEffect"].interval(level=level)], columns=["lower", "upper"]),

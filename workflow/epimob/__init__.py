@@ -17,6 +17,7 @@ __all__ = [
     "LagModel",
     "Midas",
     "MobilityIndex",
+    "Nowcast",
     "Sarima",
     "Selection",
     "Shift",
@@ -29,6 +30,7 @@ __all__ = [
     "forecast",
     "largest_supported",
     "mobility_index",
+    "nowcast",
     "select_lags",
     "shift_effect",
     "shift_effects",
@@ -42,6 +44,7 @@ _HOMES = {
     "forecast": "forecasting.forecast",
     "largest_supported": "shift.tmle",
     "mobility_index": "lag.mobility_index",
+    "nowcast": "nowcasting.nowcast",
     "select_lags": "selection.lag_selection",
     "shift_effect": "shift.tmle",
     "shift_effects": "shift.tmle",
@@ -50,6 +53,7 @@ _HOMES = {
     "LagModel": "lag.lag_model",
     "Midas": "nowcasting.midas",
     "MobilityIndex": "lag.mobility_index",
+    "Nowcast": "nowcasting.nowcast",
     "Sarima": "forecasting.sarima_model",
     "Selection": "selection.selection",
     "ShiftEffect": "shift.tmle",
@@ -64,6 +68,7 @@ if TYPE_CHECKING:
     from epimob.methods.lag.lag_model import LagModel, fit_lag_model
     from epimob.methods.lag.mobility_index import MobilityIndex, mobility_index
     from epimob.methods.nowcasting.midas import Midas, fit_midas
+    from epimob.methods.nowcasting.nowcast import Nowcast, nowcast
     from epimob.methods.selection.lag_selection import select_lags
     from epimob.methods.selection.selection import Selection
     from epimob.methods.shift.shifts import Shift

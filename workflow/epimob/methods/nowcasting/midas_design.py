@@ -1,41 +1,37 @@
-"""What a MIDAS regression is fitted to: the two series on their calendars, the windows, and the weight curves."""
+"""What a MIDAS regression is fitted to: the series on their calendars, the windows, and the weight curves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import block_diag
 from scipy.special import softmax
 
 from epimob.errors import InputError
 from epimob.methods.common.calendar import (
     DAYS_A_WEEK,
-    PERIODS,
-    Dating,
     as_dates,
     checked_dates,
     read_dates,
     refuse_strays,
-    step_of,
 )
 from epimob.methods.common.frames import as_frame, as_series, dated
+from epimob.methods.nowcasting.frequencies import is_slow, periods_of
 
 Weights = Literal["almon", "exp_almon", "beta", "unrestricted"]
 
 LONGEST_CLOSURE = 7  # working days in a row; a longer absence is taken for a gap in the data, not a holiday
 HALF_MONTH_GAPS = (13, 18)  # days, at least and at most
-MONTHS_A_QUARTER = 3
 
 
 @dataclass(frozen=True)
-class Specification:
-    """The data and the model. `missing` moves every window back, to end where a ragged period's data does."""
+class Term:
+    """A fast series and the form of its weights. `missing` moves each window back, to end where ragged data does."""
 
-    low: pd.Series
     high: pd.Series
     lags: np.ndarray
     weights: Weights
-    own_lags: int
     degree: int
     missing: int = 0
 
@@ -52,10 +48,10 @@ class Specification:
         step = pd.Timedelta(self.high.index.freq.n, "D")
         return ((last_days - first) // step).to_numpy()
 
-    def fixed_columns(self, periods: pd.PeriodIndex, low: pd.Series) -> np.ndarray:
-        """For each period, the constant and the own lags, read from `low`."""
-        own = [low.reindex(periods - lag).to_numpy() for lag in range(1, self.own_lags + 1)]
-        return np.column_stack([np.ones(len(periods)), *own])
+    def ragged_in(self, period: pd.Period) -> "Term":
+        """The term with windows that stop as short as `period`'s does."""
+        newest_needed = int(self.ends(pd.PeriodIndex([period]))[0]) - int(self.lags.min())
+        return replace(self, missing=max(newest_needed - (len(self.high) - 1), 0))
 
     def windows(self, periods: pd.PeriodIndex) -> np.ndarray:
         """For each period, the fast series at each lag, or NaN beyond its ends."""
@@ -77,10 +73,32 @@ class Specification:
         return softmax((shape[0] - 1) * np.log(u) + (shape[1] - 1) * np.log1p(-u))[:, None]
 
 
+@dataclass(frozen=True)
+class Specification:
+    """The slow series, and a term for each fast one. Windows and curves list the terms in turn."""
+
+    low: pd.Series
+    terms: tuple[Term, ...]
+    own_lags: int
+
+    def fixed_columns(self, periods: pd.PeriodIndex, low: pd.Series) -> np.ndarray:
+        """For each period, the constant and the own lags, read from `low`."""
+        own = [low.reindex(periods - lag).to_numpy() for lag in range(1, self.own_lags + 1)]
+        return np.column_stack([np.ones(len(periods)), *own])
+
+    def windows(self, periods: pd.PeriodIndex) -> np.ndarray:
+        return np.hstack([term.windows(periods) for term in self.terms])
+
+    def curves(self, shapes: np.ndarray) -> np.ndarray:
+        """`shapes` has a row for each term."""
+        blocks = [term.curves(shape) for term, shape in zip(self.terms, shapes, strict=True)]
+        return blocks[0] if len(blocks) == 1 else block_diag(*blocks)
+
+
 def slow_series(series: pd.Series) -> pd.Series:
     """A monthly or quarterly series, indexed by all its periods."""
     values = _in_date_order(series, "low")
-    periods = _periods(values.index, getattr(series, "index", None))
+    periods = periods_of(values.index, getattr(series, "index", None))
     if periods.has_duplicates:
         raise InputError("The slow series must be monthly or quarterly, but has two values in one month.")
     return values.set_axis(periods).reindex(pd.period_range(periods[0], periods[-1]))
@@ -90,7 +108,7 @@ def fast_series(series: pd.Series) -> pd.Series:
     """A series on a full calendar of its own step, up to its last value."""
     values = _in_date_order(series, "high")
     dating = checked_dates(values.index)
-    if dating.step in PERIODS or _one_weekday_a_month(dating):
+    if is_slow(dating):
         periods = slow_series(series)
         return periods.loc[: periods.last_valid_index()]
     values = values.set_axis(dating.dates)
@@ -124,31 +142,6 @@ def _held_while_closed(daily: pd.Series) -> pd.Series:
     absence = daily.notna().cumsum()
     working_days_absent = (daily.isna() & ~closed).groupby(absence).transform("sum")
     return daily.mask(closed | (working_days_absent <= LONGEST_CLOSURE), daily.ffill())
-
-
-def _one_weekday_a_month(dating: Dating) -> bool:
-    """Whether dates on one weekday are monthly, as those of a release on each first Friday are."""
-    gaps = np.diff(dating.dates) // np.timedelta64(1, "D")
-    four_weeks = 4 * DAYS_A_WEEK
-    uneven = gaps.min() >= four_weeks and np.gcd.reduce(gaps) < four_weeks
-    return bool(uneven and dating.dates.to_period("M").is_unique)
-
-
-def _periods(dates: pd.DatetimeIndex, labels: object) -> pd.PeriodIndex:
-    """Each date's month or quarter. Quarters are fiscal if they were given so, or are dated by fiscal ends."""
-    months = dates.to_period("M")
-    if isinstance(labels, pd.PeriodIndex) and labels.freqstr.startswith("Q"):
-        return dates.to_period(labels.freq)
-    # Any day may stand for its month, so the dates of a monthly series can be under four weeks apart.
-    months_apart = np.diff(months.asi8)
-    whole_quarters = (months_apart % MONTHS_A_QUARTER == 0).all()
-    if months_apart.min() == 0 or not (whole_quarters or step_of(dates) == "quarter"):
-        return months
-    if months_apart.min() > MONTHS_A_QUARTER + 1:
-        raise InputError("The dates are over a quarter apart. Give monthly or quarterly values.")
-    if whole_quarters and dates.is_month_end.all() and dates[0].month % MONTHS_A_QUARTER:
-        return dates.to_period(pd.offsets.QuarterEnd(startingMonth=dates[0].month))
-    return dates.to_period("Q")
 
 
 def _in_date_order(series: pd.Series, name: str) -> pd.Series:

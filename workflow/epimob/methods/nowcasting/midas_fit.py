@@ -1,6 +1,6 @@
 """Least squares for a MIDAS specification.
 
-Given the shape θ of its weights the model is linear, so only θ's two numbers are ever searched.
+Given the shape θ of its weights the model is linear, so only θ's two numbers are ever searched, term by term.
 """
 
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import block_diag
 from scipy.optimize import minimize
 
 from epimob.errors import CannotFit
@@ -16,7 +17,7 @@ from epimob.methods.nowcasting.midas_design import Specification
 # For the weights that have a shape, the values that each of its two numbers may start from.
 SHAPE_STARTS: dict[str, list[float]] = {"beta": [0.9, 1, 1.05, 2, 5, 12], "exp_almon": [-40, -12, -4, 0, 4, 12]}
 SEARCHES = 3  # from the best starts
-NO_SHAPE = np.ones(2)  # for the weights that ignore it
+PASSES = 4  # over several terms
 SHAPE_STEP = 1e-6  # of the finite differences
 PSEUDO_INVERSE_CUTOFF = 1e-10
 TINY = 1e-300  # stands for a zero that would be divided by, or have its logarithm taken
@@ -43,6 +44,12 @@ class Estimates:
     @property
     def freedom(self) -> int:
         return len(self.fitted) - self.parameters
+
+    @property
+    def covariance(self) -> np.ndarray:
+        """Of the fixed and then the lag coefficients, by the delta method."""
+        jacobian = block_diag(np.eye(len(self.fixed_coefficients)), self.directions)
+        return self.ssr / self.freedom * jacobian @ self.inverse @ jacobian.T
 
     def prediction_error(self, fixed: np.ndarray, window: np.ndarray) -> float:
         """The standard deviation of a new period's error, s √(1 + g′ (G′G)⁻¹ g)."""
@@ -79,22 +86,25 @@ def estimate(spec: Specification) -> Estimates:
     """Fit the periods that have all their lags."""
     rows = _complete_rows(spec)
     fixed_count = rows.fixed.shape[1]
-    has_shape = spec.weights in SHAPE_STARTS
-    parameters = fixed_count + spec.curves(NO_SHAPE).shape[1]
+    has_shape = spec.terms[0].weights in SHAPE_STARTS
+    shapes = np.ones((len(spec.terms), 2))
+    parameters = fixed_count + spec.curves(shapes).shape[1]
     if has_shape:
-        parameters += 2
+        parameters += shapes.size
     if len(rows.y) <= parameters:
         raise CannotFit(
             f"{len(rows.y)} periods have all their lags, and the model has {parameters} parameters. Use fewer."
         )
-    shape = _best_shape(spec, rows) if has_shape else NO_SHAPE
-    curves = spec.curves(shape)
+    if has_shape:
+        for term in [*range(len(shapes))] * (PASSES if len(shapes) > 1 else 1):
+            shapes[term] = _best_shape(spec, rows, shapes, term)
+    curves = spec.curves(shapes)
     beta, ssr = rows.solve(curves)
     fixed_coefficients = beta[:fixed_count]
     lag_coefficients = curves @ beta[fixed_count:]
     directions = curves
     if has_shape:
-        differences = [spec.curves(shape + SHAPE_STEP * axis) - curves for axis in np.eye(2)]
+        differences = [spec.curves(shapes + SHAPE_STEP * axis) - curves for axis in np.eye(2)]
         directions = np.column_stack([curves, *differences])
     return Estimates(
         fixed_coefficients=fixed_coefficients,
@@ -121,15 +131,19 @@ def _complete_rows(spec: Specification) -> _Rows:
     return _Rows(periods[complete], fixed[complete], windows[complete], spec.low.to_numpy()[complete])
 
 
-def _best_shape(spec: Specification, rows: _Rows) -> np.ndarray:
+def _best_shape(spec: Specification, rows: _Rows, shapes: np.ndarray, term: int) -> np.ndarray:
+    """One term's, with the others' held."""
+    trial = shapes.copy()
+
     def ssr(shape: np.ndarray) -> float:
-        return rows.solve(spec.curves(shape))[1]
+        trial[term] = shape
+        return rows.solve(spec.curves(trial))[1]
 
     def unexplained_share(shape: np.ndarray) -> float:
         return ssr(shape) / rows.total_squares
 
-    grid = [np.array(start) for start in product(SHAPE_STARTS[spec.weights], repeat=2)]
-    best_starts = sorted(grid, key=ssr)[:SEARCHES]
+    grid = [np.array(start) for start in product(SHAPE_STARTS[spec.terms[term].weights], repeat=2)]
+    best_starts = sorted([*grid, shapes[term]], key=ssr)[:SEARCHES]
     searches = [minimize(unexplained_share, start, method="Nelder-Mead") for start in best_starts]
     return min(searches, key=lambda search: search.fun).x
 

@@ -1,22 +1,24 @@
-"""Nowcasts of log growth, pooled over places: from levels and daily indicators to intervals.
+"""Nowcasts from short histories, pooled over places: from growth rates and indicators to intervals.
 
 `pooled_model` holds the model itself.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
 from epimob.errors import CannotFit
-from epimob.methods.common.confidence_level import check_level
+from epimob.methods.nowcasting.frequencies import MONTHS_A_YEAR, Monthly, months_in
 from epimob.methods.nowcasting.pooled_model import Panel, Posterior, Variances, estimate_variances
 
 MOST_PERIODS = 48
 EXTRA_NOISE_PERIODS = 12  # a place's usual noise is judged on this many earlier periods too
 FEWEST_GROWTH_RATES = 8
-RECENT_DAYS = "7D"
+CLEARLY_BETTER = 0.15  # in the cosine by which an indicator agrees with the target
+SEASONAL_YEARS = 5
+SEASONAL_DOUBT = 1.5  # a seasonal pattern counts only beyond this multiple of what chance would give
 NOISE_CLIP_QUANTILE = 0.9
 SD_PER_MEAN_DEVIATION = 1.25  # √(π / 2), as for a normal distribution
 LOWEST_SHARE_OF_TYPICAL_NOISE = 0.3
@@ -31,89 +33,89 @@ TINY_CHANGE = 1e-6
 TINY_VARIANCE = 1e-20
 
 
-@dataclass(frozen=True)
-class _Indicators:
-    """Period means, places × periods × indicators, and each indicator's likely error in the last period."""
-
-    means: np.ndarray
-    last_errors: np.ndarray
-
-    def standardised(self, errors_added: bool = False) -> np.ndarray:
-        """The means in units of each indicator's root mean square; with `errors_added`, as if the last were off."""
-        size = np.sqrt((self.means**2).mean(axis=(0, 1))) + TINY_SIZE
-        means = self.means.copy(order="K")
-        if errors_added:
-            means[:, -1] += self.last_errors
-        return means / size
-
-
 def pooled_nowcast(
-    levels: pd.DataFrame, indicators: dict[str, pd.DataFrame], period: pd.Period, level: float = 0.9
+    growth: pd.DataFrame, indicators: dict[str, Monthly], period: pd.Period, level: float
 ) -> pd.DataFrame:
-    """Each place's log growth in `period`, and its change since the last known level, with intervals.
+    """Each place's growth in `period`, and its change since the last known one, with intervals.
 
-    `levels` is periods × places. Each indicator is dates × places, with zero for normal and more
-    for more activity. Pass only what had been published.
+    `growth` is periods × places. Pass only what had been published.
     """
-    check_level(level)
     periods = _covered_periods(indicators, period)
-    summaries = [period_means(table[levels.columns], periods) for table in indicators.values()]
-    means = np.stack([mean for mean, _ in summaries], axis=2)
-    history = np.log(levels).reindex(pd.period_range(period - MOST_PERIODS - EXTRA_NOISE_PERIODS, period)).diff()
-    usable = np.isfinite(means).all(axis=(1, 2)) & history.count().gt(0).to_numpy()
-    history = history.loc[:, usable]
-    signals = _Indicators(means[usable], np.array([error for _, error in summaries]))
-    panel = _panel(history, signals, periods)
+    history = growth.reindex(pd.period_range(period - MOST_PERIODS - EXTRA_NOISE_PERIODS, period))
+    has_indicator = pd.concat(each.values for each in indicators.values()).notna().any()
+    history = history.loc[:, has_indicator & history.notna().any()]
+    seasons = _seasonal_parts(growth[history.columns], periods[1:])
+    rates = history.loc[periods[1:]].to_numpy().T
+    if np.isfinite(rates).sum() < FEWEST_GROWTH_RATES:
+        raise CannotFit(f"{period} needs {FEWEST_GROWTH_RATES} earlier growth rates that the indicators cover.")
+    gaps = [_gap(indicator, history.columns, periods, rates) for indicator in indicators.values()]
+    z = np.stack([gap for gap, _ in gaps], axis=2)
+    moves = np.diff(z.mean(axis=2), axis=1)[np.isfinite(rates)]
+    slope = np.nanmean(np.abs(rates)) / (np.abs(moves).mean() + TINY_CHANGE)
+    panel = Panel(rates, z, _usual_noise(history), slope, seasons)
 
     variances = estimate_variances(panel)
     mean, covariance = Posterior(panel, variances).predict()
     # The last period's indicators are partly guessed, which adds to its variance.
-    mean_if_off, _ = Posterior(replace(panel, z=signals.standardised(errors_added=True)), variances).predict()
+    z_if_off = z.copy()
+    z_if_off[:, -1] += [error for _, error in gaps]
+    mean_if_off, _ = Posterior(replace(panel, z=z_if_off), variances).predict()
     covariance[:, -1, -1] += (mean_if_off[:, -1] - mean[:, -1]) ** 2
 
-    last_known = levels[history.columns].apply(pd.Series.last_valid_index)
+    last_known = history.apply(pd.Series.last_valid_index)
     return _intervals(mean, covariance, _critical_value(panel, variances, level), last_known, periods[1:])
 
 
-def period_means(daily: pd.DataFrame, periods: pd.PeriodIndex) -> tuple[np.ndarray, float]:
-    """Places × periods, and the likely error of the last period's means.
+def _covered_periods(indicators: dict[str, Monthly], period: pd.Period) -> pd.PeriodIndex:
+    """The latest periods up to `period`, since the first indicator began."""
+    first = min((each.values.index[0].asfreq(period.freq) for each in indicators.values()), default=period)
+    if first >= period:
+        raise CannotFit(f"No indicator has values before {period}.")
+    return pd.period_range(max(first, period - MOST_PERIODS), period)
 
-    Days that have not arrived take the mean of the last seven that have. The error is what that rule
-    would have cost in the earlier periods, cut equally short.
+
+def _gap(indicator: Monthly, places: pd.Index, periods: pd.PeriodIndex, rates: np.ndarray) -> tuple[np.ndarray, float]:
+    """The indicator as a standardised gap from normal, places × periods, and its likely error in the last period.
+
+    It is turned to rise with the target, and is summed over time if it is itself a growth rate. A level's normal is
+    its mean so far. A month that has not arrived repeats the last one.
     """
-    days = pd.date_range(periods[0].start_time, periods[-1].end_time.normalize())
-    period_of_day = days.to_period(periods.freq)
-    recent = daily.rolling(RECENT_DAYS).mean().ffill().reindex(days, method="ffill")
-    filled = daily.reindex(days).fillna(recent)
-    means = filled.groupby(period_of_day).mean()
+    months = pd.period_range(periods[0].asfreq("M", "start"), periods[-1].asfreq("M", "end"))
+    values = indicator.values[places]
+    months_missing = max((months[-1] - values.index[-1]).n, 0)
+    misses = (indicator.early[places].shift(months_missing) - values).iloc[:-1]
+    centre = values.mean() if indicator.is_level else 0
+    size = values.abs().mean() + TINY_SIZE if indicator.is_level else 1
+    filled = ((values - centre) / size).reindex(months).ffill().bfill().fillna(0)
+    gap = filled.groupby(months.asfreq(periods.freq)).mean().to_numpy().T
 
-    shortfall = days[-1] - daily.index[-1]
-    time_left_in_period = period_of_day.end_time.normalize() - days
-    arrived = pd.Series(time_left_in_period >= shortfall, days)
-    cut_short = filled.where(arrived, recent.where(arrived, axis=0).ffill(), axis=0)
-    errors = (cut_short.groupby(period_of_day).mean() - means).iloc[:-1].stack().dropna()
-    root_mean_square = np.sqrt((errors**2).sum() / max(len(errors), 1))
-    return means.bfill().to_numpy().T, float(root_mean_square)
-
-
-def _covered_periods(indicators: dict[str, pd.DataFrame], period: pd.Period) -> pd.PeriodIndex:
-    """The latest periods up to `period` in which every indicator had begun."""
-    first = pd.DatetimeIndex([table.first_valid_index() for table in indicators.values()]).max(skipna=False)
-    if pd.isna(first) or first >= period.start_time:
-        raise CannotFit(f"An indicator has no values before {period}.")
-    return pd.period_range(max(pd.Period(first, period.freq), period - MOST_PERIODS), period)
+    candidates = [gap] if indicator.is_level else [gap, gap.cumsum(axis=1)]
+    agreements = [_agreement(np.diff(candidate, axis=1), rates) for candidate in candidates]
+    is_growth = len(candidates) > 1 and abs(agreements[1]) > abs(agreements[0]) + CLEARLY_BETTER
+    chosen = np.copysign(1, agreements[is_growth]) * candidates[is_growth]
+    spread = np.sqrt(np.mean(chosen**2)) + TINY_SIZE
+    error = np.sqrt(np.nan_to_num(((misses / size) ** 2).mean(axis=None))) / months_in(periods[0])
+    return chosen / spread, float(error / spread)
 
 
-def _panel(history: pd.DataFrame, signals: _Indicators, periods: pd.PeriodIndex) -> Panel:
-    """The model's data, from the growth rates in `history`, periods × places."""
-    growth = history.loc[periods[1:]].to_numpy().T
-    known = np.isfinite(growth)
-    if known.sum() < FEWEST_GROWTH_RATES:
-        raise CannotFit(f"{periods[-1]} needs {FEWEST_GROWTH_RATES} earlier growth rates that the indicators cover.")
-    z = signals.standardised()
-    moves = np.diff(z.mean(axis=2), axis=1)[known]
-    slope = np.nanmean(np.abs(growth)) / (np.abs(moves).mean() + TINY_CHANGE)
-    return Panel(growth, z, _usual_noise(history), slope)
+def _agreement(moves: np.ndarray, rates: np.ndarray) -> float:
+    """The cosine of the angle between an indicator's moves and the known growth rates."""
+    known = np.isfinite(rates)
+    return float(
+        moves[known] @ rates[known] / (np.linalg.norm(moves[known]) * np.linalg.norm(rates[known]) + TINY_SIZE)
+    )
+
+
+def _seasonal_parts(growth: pd.DataFrame, periods: pd.PeriodIndex) -> np.ndarray:
+    """Places × periods: what each season added in the years before `periods`, as far as those years agree."""
+    seasons = MONTHS_A_YEAR // months_in(periods[0])
+    earlier = growth.reindex(pd.period_range(end=periods[0] - 1, periods=SEASONAL_YEARS * seasons))
+    departures = earlier - earlier.mean()
+    by_season = departures.groupby(np.arange(len(earlier)) % seasons)
+    means = by_season.mean()
+    chance_variance = (by_season.var() / by_season.count()).mean()
+    share_real = (1 - SEASONAL_DOUBT * chance_variance / (means**2).mean()).clip(lower=0)
+    return (means * share_real).fillna(0).to_numpy()[np.arange(len(periods)) % seasons].T
 
 
 def _usual_noise(history: pd.DataFrame) -> np.ndarray:
@@ -153,7 +155,7 @@ def _intervals(
     """One row a place: the last period's growth, and the growth summed over its unknown periods."""
     last_period = np.eye(len(periods))[[-1]]
     since_last_known = np.array([periods > known for known in last_known], dtype=float)
-    table = pd.DataFrame({"last_known": last_known.astype(str)})
+    table = pd.DataFrame({"last_known": last_known}).rename_axis("place")
     for name, prefix, weights in [("growth", "", last_period), ("change", "change_", since_last_known)]:
         total = (weights * mean).sum(axis=1)
         variance = (weights[:, None, :] @ covariance @ weights[:, :, None])[:, 0, 0]

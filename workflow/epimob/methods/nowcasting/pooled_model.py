@@ -23,6 +23,7 @@ PLACES_PER_PRIOR = 3  # places are not independent, so the priors count once mor
 SEARCH_RADIUS = 6  # about each prior's centre
 SEARCH_TOLERANCE = 1e-6
 OWN_DRIFT = 0.01  # the variance of a constant drift of each place, relative to its noise
+SEASONAL_VARIANCE = 0.3  # of the multiple in which the seasons of earlier years return
 SHOCKS_PER_DRIFT = 3  # the shared constant drift has a typical shock's size divided by this
 
 
@@ -33,12 +34,12 @@ class Parameters(NamedTuple):
     """
 
     shared_slope: float = 0.0
-    shared_persistence: float = 2.0
+    shared_persistence: float = 1.5
     own_slope: float = -1.0
-    own_persistence: float = 2.0
+    own_persistence: float = 1.5
     indicator_slopes: float = -2.5
-    drift: float = -2.0
-    shared_shock: float = -0.3
+    drift: float = -4.0
+    shared_shock: float = 0.4
     noise: float = 0.0
     transitory_share: float = 0.0
 
@@ -48,13 +49,15 @@ class Panel:
     """Places × periods. `z` has one more period than `growth`, and a last axis of indicators.
 
     `noise`, each place's usual surprise, and `slope`, the usual growth for a unit move of x, are
-    the units in which the parameters are measured.
+    the units in which the parameters are measured. `seasons` is what each period's season added to growth in
+    earlier years.
     """
 
     growth: np.ndarray
     z: np.ndarray
     noise: np.ndarray
     slope: float
+    seasons: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -141,7 +144,8 @@ def _own_covariance(panel: Panel, parameters: Parameters) -> np.ndarray:
     difference = _difference_matrix(periods)
     noise_correlation = (1 - transitory) * np.eye(periods) + transitory * difference @ difference.T / 2 + OWN_DRIFT
     from_noise = np.exp(2 * parameters.noise) * panel.noise[:, None, None] ** 2 * noise_correlation
-    return from_slope + from_noise
+    from_seasons = SEASONAL_VARIANCE * panel.seasons[:, :, None] * panel.seasons[:, None, :]
+    return from_slope + from_noise + from_seasons
 
 
 def _shared_loadings(panel: Panel, parameters: Parameters) -> np.ndarray:
