@@ -84,7 +84,7 @@ def test_the_economists_example(study):
         output=[f"{month:%b %Y},{value:.1f}" for month, value in output.items()],
         trucks=[f'{day:%Y-%m-%d},"{value:,.0f}"' for day, value in trucks.items()],
     )
-    assert project.table("industry/nowcast/summary.csv")["ratio"][0] < 0.4
+    assert project.table("industry/nowcast/summary.csv")["ratio_to_best"][0] < 0.4
     assert {"2023-10", "2023-11"} <= set(project.table("industry/nowcast/nowcasts.csv")["month"])
 
 

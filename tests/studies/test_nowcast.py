@@ -3,10 +3,12 @@ import pandas as pd
 import pytest
 from helpers import data_from, run_study
 
+import epimob
 from epimob.data.simulated import world
 from epimob.errors import InputError
 from epimob.methods.nowcasting.factor import Reading, extend
 from epimob.settings.inputs import Simulate
+from epimob.studies.nowcast.schema import BASELINES
 
 WORLD = world(Simulate())
 DAILY = WORLD["countries_daily"].assign(heat=lambda t: 20 + np.random.default_rng(0).random(len(t)))
@@ -63,6 +65,21 @@ def test_weekly_indicators_nowcast_a_quarterly_series(tmp_path):
     )
     tables = run(tmp_path, weekly, quarterly, first="2020-07-01")
     assert tables["summary"]["ratio"][0] < 0.4 and "2021Q2" in set(tables["nowcasts"]["month"])
+
+
+def test_quarterly_growth_from_monthly_series_is_the_functions_nowcast(tmp_path):
+    rng = np.random.default_rng(0)
+    months = pd.DataFrame({"orders": rng.normal(size=122)}, pd.date_range("2010", periods=122, freq="MS", name="date"))
+    months["sales"] = (months["orders"] + rng.normal(size=122))[:-1]
+    gdp = (months["orders"].resample("QS").sum()[:-1] + rng.normal(0, 0.3, 40)).to_frame("gdp")
+    files = [(table.reset_index(), {"variables": dict.fromkeys(table, "change")}) for table in (months, gdp)]
+    settings = {"target": "gdp", "indicators": ["orders", "sales"], "first": "2019-01-01"}
+    tables = run_study("nowcast", settings, data_from(tmp_path, *files))
+    current = tables["nowcasts"].query("elapsed != elapsed")[["growth", "lower", "upper"]]
+    np.testing.assert_allclose(current, epimob.nowcast(months.join(gdp), "gdp", level=0.9).predictions)
+    assert set(tables["news"]["series"]) == {"gdp", "orders", "sales"}
+    summary = tables["summary"].iloc[0]
+    assert summary["ratio_to_best"] == summary["rmse"] / summary[list(BASELINES)].min() < 0.8
 
 
 def test_a_growth_rate_is_not_taken_for_a_level(tmp_path):

@@ -15,9 +15,9 @@ FIGURES = (
     ),
     Figure(
         "accuracy",
-        "Nowcast errors. Points under the diagonal beat zero growth.",
+        "The nowcast's errors beside those of three plain forecasts. Lower is better.",
         draw="epimob.studies.nowcast.figures:accuracy",
-        shows=("scores", "tightening"),
+        shows=("by_period", "tightening"),
     ),
     Figure("factor", "The paper's daily factor.", draw="epimob.studies.nowcast.figures:factor", shows=("factor",)),
     Figure(
@@ -59,7 +59,7 @@ STUDY = Study(
     truth="epimob.studies.nowcast.truth:beside_the_truth",
     paper=Paper(
         claims="epimob.studies.nowcast.paper.claims:claims",
-        gather="epimob.studies.nowcast.paper.design_split:gather",
+        gather="epimob.studies.nowcast.paper.subsets:gather",
         summaries=((PROJECTIONS, "epimob.studies.nowcast.paper.claims:projections"),),
     ),
 )

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from epimob.data.tables import Tables
 from epimob.report import style
 from epimob.report.style import BLUE, GREY, ORANGE, facets, legend, named
+from epimob.studies.nowcast.schema import BASELINES
 from epimob.studies.nowcast.settings import Nowcast
 
 MOST_PLACES = 12
@@ -23,7 +24,8 @@ def nowcasts(tables: Tables, settings: Nowcast) -> Figure | None:
     places = sorted(rows["place"].unique())
     rows = rows[rows["place"].isin(places[:: math.ceil(len(places) / MOST_PLACES)])]
     rows = rows.sort_values(["month", "as_of"]).drop_duplicates(["place", "month"])
-    figure, panels = facets(rows, ["place"], "Period", "Log growth", columns=4, sharex=True)
+    label = "Log growth" if tables["target"]["is_level"].all() else settings.target
+    figure, panels = facets(rows, ["place"], "Period", label, columns=4, sharex=True)
     for axis, part in panels:
         _intervals(axis, part, BLUE, "nowcast, 90% interval")
         axis.plot(_starts(part["month"]), part["actual"], ".-", color="black", linewidth=0.7, label="outcome")
@@ -33,23 +35,16 @@ def nowcasts(tables: Tables, settings: Nowcast) -> Figure | None:
 
 
 def accuracy(tables: Tables, settings: Nowcast) -> Figure:
-    figure, (left, right) = style.grid(
-        ["Each place, against zero growth", "As the period's days arrive"], "", "", height=3.2
-    )
-    errors = tables["scores"].pivot(index="place", columns="model", values="rmse")
+    figure, (left, right) = style.grid(["In each period", "As the period's days arrive"], "", "", height=3.2)
+    periods = tables["by_period"]
     steps = tables["tightening"]
-    top = 1.05 * errors[["zero_growth", "pooled"]].quantile(0.95).max()
-    left.plot(errors["zero_growth"].clip(upper=top), errors["pooled"].clip(upper=top), "o", clip_on=False)
-    left.plot([0, top], [0, top], color=GREY, linewidth=0.6)
-    left.set(
-        xlabel="RMSE of zero growth (larger values at the edge)",
-        ylabel="RMSE of the nowcast",
-        xlim=(0, top),
-        ylim=(0, top),
-    )
-    right.plot(100 * steps["elapsed"], steps["median_rmse"], "o-", label="median RMSE")
-    right.plot(100 * steps["elapsed"], steps["median_width"] / 2, "s-", label="median half-width of the 90% interval")
-    right.set(xlabel="Share of the period that has passed (%)", ylabel="Log growth", ylim=(0, None))
+    for column, label in {"rmse": "nowcast", **BASELINES}.items():
+        pattern = "o-" if column == "rmse" else "--"
+        left.plot(_starts(periods["month"]), periods[column], pattern, label=label)
+        right.plot(100 * steps["elapsed"], steps[column], pattern)
+    left.set(xlabel="Period", ylabel="Root mean squared error of growth", ylim=(0, None))
+    right.set(xlabel="Share of the period that has passed (%)", ylim=(0, None))
+    style.date_axes([left])
     return legend(figure)
 
 

@@ -3,43 +3,65 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from epimob.data.tables import Tables
+from epimob.studies.nowcast.schema import BASELINES
 
 MOST_PLACES_NAMED = 4
+CLEAR_GAIN = 0.95  # the error, as a share of the best plain forecast's
 
 
 def findings(tables: Tables) -> Iterator[str]:
-    for row in tables["summary"].query("group != 'design'").itertuples():
-        yield (
-            f"Over {row.places} places ({row.group}), the median RMSE of the nowcast is {row.ratio:.2f} times that"
-            f" of assuming no growth, and its 90% intervals cover {row.coverage_90:.0%} of outcomes."
-        )
     if len(tables["nowcasts"]):
         yield from _current(tables)
+    if len(tables["summary"]):
+        yield from _skill(tables)
+
+
+def _skill(tables: Tables) -> Iterator[str]:
+    overall = tables["summary"].set_index("group").loc["all"]
+    periods = tables["by_period"]
+    best = overall[list(BASELINES)].astype(float).idxmin()
+    text = (
+        f"In {len(periods)} past periods, the nowcast's error was {overall['ratio_to_best']:.2f} times that of the"
+        f" best plain forecast, {BASELINES[best]}."
+    )
+    yield text if overall["ratio_to_best"] < CLEAR_GAIN else f"{text} The indicators bring no clear gain."
+    yield (
+        f"It was the closer of the two in {(periods['rmse'] < periods[best]).sum()} of those periods, and its 90%"
+        f" intervals held {overall['coverage_90']:.0%} of outcomes."
+    )
 
 
 def _current(tables: Tables) -> Iterator[str]:
     """The latest nowcasts, of the places that the paper's method has too, if there are such."""
     rows = tables["nowcasts"]
     ours = rows[rows["elapsed"].isna() & (rows["model"] == "pooled")]
-    papers = rows[rows["model"] == "midas"].set_index(["place", "month"])
-    in_both = ours.merge(papers.index.to_frame(index=False))
+    in_both = ours.merge(rows.loc[rows["model"] == "midas", ["place", "month"]])
     if len(in_both):
         ours = in_both
     names = tables["names"].set_index("place")["name"]
+    target, is_level = tables["target"].iloc[0][["name", "is_level"]]
+    subject = f"growth of {target}" if is_level else target
+
+    def amount(growth: float) -> str:
+        return f"{np.expm1(growth):+.1%}" if is_level else f"{growth:+.3g}"
+
     for row in ours[ours["month"] == ours["month"].max()].head(MOST_PLACES_NAMED).itertuples():
+        where = f" in {names[row.place]}" if rows["place"].nunique() > 1 else ""
         text = (
-            f"As of {row.as_of:%Y-%m-%d}, growth in {row.month} for {names[row.place]} is put at"
-            f" {_per_cent(row.growth)} (90% interval {_per_cent(row.lower)} to {_per_cent(row.upper)})."
+            f"As of {row.as_of:%-d %B %Y}, {subject}{where} for {_in_words(row.month)} is put at"
+            f" {amount(row.growth)} (90% interval {amount(row.lower)} to {amount(row.upper)})."
         )
-        if (row.place, row.month) in papers.index:
-            theirs = papers.loc[row.place, row.month]
-            text += f" The paper's method, as of {theirs['as_of']:%Y-%m-%d}, gives {_per_cent(theirs['growth'])}."
+        moves = tables["news"].query("place == @row.place and month == @row.month").groupby("series")["impact"].sum()
+        if moves.any():
+            largest = moves.abs().idxmax()
+            text += f" Recent figures for {largest} moved it most, {'up' if moves[largest] > 0 else 'down'}wards."
         if not np.isnan(row.actual):
-            text += f" It turned out at {_per_cent(row.actual)}."
+            text += f" It turned out at {amount(row.actual)}."
         yield text
 
 
-def _per_cent(log_growth: float) -> str:
-    return f"{np.expm1(log_growth):+.1%}"
+def _in_words(month: str) -> str:
+    return pd.Period(month).strftime("quarter %q of %Y" if "Q" in month else "%B %Y")

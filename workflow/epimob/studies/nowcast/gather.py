@@ -1,62 +1,75 @@
-"""The nowcasts beside their outcomes, and their scores."""
+"""The nowcasts beside their outcomes, and their scores beside the plain forecasts'."""
 
 import numpy as np
 import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.studies.nowcast.inputs import log_growth, target_levels
+from epimob.studies.nowcast.inputs import is_level, target_growth
+from epimob.studies.nowcast.schema import BASELINES
 from epimob.studies.nowcast.settings import Nowcast
 
 
 def gather(settings: Nowcast, data: Data, tables: Tables) -> Tables:
     if tables["nowcasts"].empty:
         return {}
-    levels = target_levels(data, settings.target, sorted(tables["nowcasts"]["place"].unique()))
-    levels.index = levels.index.astype(str)
-    outcomes = log_growth(levels).unstack().rename("actual").rename_axis(["place", "month"]).reset_index()
-    rows = _with_outcomes(tables["nowcasts"], levels)
-    made = {"nowcasts": rows, "outcomes": outcomes}
+    growth = target_growth(data, settings.target, sorted(tables["nowcasts"]["place"].unique()))
+    growth.index = growth.index.astype(str)
+    rows = _with_outcomes(tables["nowcasts"], growth)
+    made = {
+        "nowcasts": rows,
+        "outcomes": growth.unstack().rename("actual").rename_axis(["place", "month"]).reset_index(),
+        "target": pd.DataFrame({"name": [settings.target], "is_level": is_level(data, settings.target)}),
+    }
 
     known = rows[rows["actual"].notna()]
-    tested = known[known["elapsed"].notna()]
-    final = tested[tested["elapsed"] == 1]
-    zero = final.assign(model="zero_growth", growth=0.0, change=0.0, lower=np.nan, upper=np.nan)
-    scored = pd.concat([final, zero, known[known["variant"] == "published"]])
+    final = final_tests(rows)
+    plain = [_as_model(final, name) for name in BASELINES if len(final)]
+    scored = pd.concat([final, *plain, known[known["variant"] == "published"]])
     if len(scored):
         made["scores"] = _scores(scored, ["place", "model", "variant"])
     if len(final):
-        made["summary"] = over_places(made["scores"], "all", pd.Index(sorted(final["place"].unique())))
-        made["tightening"] = _tightening(tested)
+        made["summary"] = summary_row(final, "all")
+        made["by_period"] = _beside_baselines(final, "month")
+        made["tightening"] = _tightening(known[known["elapsed"].notna()])
     return made
 
 
-def over_places(scores: pd.DataFrame, group: str, places: pd.Index) -> pd.DataFrame:
-    """The summary's row for a group of places."""
-    pooled = scores[scores["model"] == "pooled"].set_index("place").loc[places]
-    zero = scores[scores["model"] == "zero_growth"].set_index("place").loc[places]
+def final_tests(nowcasts: pd.DataFrame) -> pd.DataFrame:
+    """The nowcasts made on a period's last day, whose outcome is known."""
+    return nowcasts[(nowcasts["elapsed"] == 1) & nowcasts["actual"].notna()]
+
+
+def summary_row(final: pd.DataFrame, group: str) -> pd.DataFrame:
     errors = ["rmse", "change_rmse"]
-    ratios = pooled[errors].median() / zero[errors].median()
-    row = {
-        "group": group,
-        "places": len(places),
-        "median_rmse": pooled["rmse"].median(),
-        "zero_growth_rmse": zero["rmse"].median(),
-        "ratio": ratios["rmse"],
-        "change_ratio": ratios["change_rmse"],
-        "coverage_90": pooled["coverage"].mean(),
-    }
-    return pd.DataFrame([row])
+    ours = _scores(final, ["place"])[errors].median()
+    zero = _scores(_as_model(final, "zero_growth"), ["place"])[errors].median()
+    ratios = ours / zero
+    pooled = _beside_baselines(final.assign(group=group), "group")
+    return pooled.rename(columns={"coverage": "coverage_90"}).assign(
+        median_rmse=ours["rmse"],
+        zero_growth_rmse=zero["rmse"],
+        ratio=ratios["rmse"],
+        change_ratio=ratios["change_rmse"],
+    )
 
 
-def _with_outcomes(nowcasts: pd.DataFrame, levels: pd.DataFrame) -> pd.DataFrame:
+def _with_outcomes(nowcasts: pd.DataFrame, growth: pd.DataFrame) -> pd.DataFrame:
     rows = nowcasts.reindex(columns=nowcasts.columns.union(["last_known", "change"], sort=False))
 
     def at(values: pd.DataFrame, period: str) -> np.ndarray:
         return values.unstack().reindex(pd.MultiIndex.from_frame(rows[["place", period]])).to_numpy()
 
-    logs = np.log(levels)
-    return rows.assign(actual=at(log_growth(levels), "month"), actual_change=at(logs, "month") - at(logs, "last_known"))
+    total = growth.cumsum()
+    gaps = growth.isna().cumsum()
+    unbroken = at(gaps, "month") == at(gaps, "last_known")
+    change = np.where(unbroken, at(total, "month") - at(total, "last_known"), np.nan)
+    return rows.assign(actual=at(growth, "month"), actual_change=change)
+
+
+def _as_model(rows: pd.DataFrame, baseline: str) -> pd.DataFrame:
+    change = 0.0 if baseline == "zero_growth" else np.nan
+    return rows.assign(model=baseline, growth=rows[baseline], change=change, lower=np.nan, upper=np.nan)
 
 
 def _scores(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
@@ -72,13 +85,20 @@ def _scores(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return table.assign(n=groups.size()).reset_index()
 
 
+def _beside_baselines(rows: pd.DataFrame, by: str) -> pd.DataFrame:
+    """RMSEs pooled over all the rows of each group."""
+    ours = _scores(rows, [by]).set_index(by)[["rmse", "coverage"]]
+    plain = pd.DataFrame({name: _scores(_as_model(rows, name), [by]).set_index(by)["rmse"] for name in BASELINES})
+    table = ours.join(plain).assign(
+        places=rows.groupby(by)["place"].nunique(), ratio_to_best=ours["rmse"] / plain.min(axis=1)
+    )
+    return table.reset_index()
+
+
 def _tightening(tested: pd.DataFrame) -> pd.DataFrame:
     """Every stage is scored on the same targets."""
     stages = tested.groupby(["place", "month"])["elapsed"].transform("size")
-    by_place = _scores(tested[stages == stages.max()], ["elapsed", "place"])
-    return by_place.groupby("elapsed", as_index=False).agg(
-        places=("n", "size"),
-        median_rmse=("rmse", "median"),
-        median_width=("width", "median"),
-        coverage=("coverage", "mean"),
-    )
+    rows = tested[stages == stages.max()]
+    by_place = _scores(rows, ["elapsed", "place"]).groupby("elapsed")
+    medians = by_place.agg(median_rmse=("rmse", "median"), median_width=("width", "median"))
+    return _beside_baselines(rows, "elapsed").join(medians, on="elapsed")

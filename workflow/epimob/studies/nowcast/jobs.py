@@ -18,6 +18,7 @@ class PeriodJob(PooledJob):
 
 class CurrentJob(PooledJob):
     as_of: datetime.date
+    news_since: datetime.date
 
 
 class CountryJob(Section):

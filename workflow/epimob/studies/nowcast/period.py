@@ -1,77 +1,87 @@
-"""The corrected nowcast, pooled over places: of a past period as its days arrived, or of those not yet published."""
+"""The corrected nowcast: of a past period as its days arrived, or of those not yet published."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.errors import CannotFit
-from epimob.methods.nowcasting.pooled import pooled_nowcast
+from epimob.methods.nowcasting.baselines import baselines
+from epimob.methods.nowcasting.estimation import Estimates, Known, estimate
+from epimob.methods.nowcasting.news import news
 from epimob.methods.nowcasting.publication_delay import published
 from epimob.studies.collector import Collector
-from epimob.studies.nowcast.inputs import fast_series, known_days, target_levels
+from epimob.studies.nowcast.inputs import is_level, series
 from epimob.studies.nowcast.jobs import CurrentJob, PeriodJob, PooledJob
 
-EARLY_SHARES = (0.25, 0.5, 0.75)
+LEVEL = 0.9
+ELAPSED_SHARES = (0.25, 0.5, 0.75, 1.0)
 
 
 @dataclass(frozen=True)
-class Panel:
+class Record:
     """The target and the indicators, published or not."""
 
     job: PooledJob
-    data: Data
-    levels: pd.DataFrame
-    indicators: Tables
+    tables: Tables
+    levels: set[str]
 
     @classmethod
-    def load(cls, job: PooledJob, data: Data) -> "Panel":
-        indicators = {name: fast_series(data, name, job.places) for name in job.indicators}
-        return cls(job, data, target_levels(data, job.target, job.places), indicators)
+    def load(cls, job: PooledJob, data: Data) -> "Record":
+        tables = {name: series(data, name, job.places) for name in [job.target, *job.indicators]}
+        return cls(job, tables, {name for name in tables if is_level(data, name)})
 
-    def known_levels(self, as_of: pd.Timestamp) -> pd.DataFrame:
-        return published(self.levels, as_of, self.job.delays[self.job.target])
+    def period(self, day: object) -> pd.Period:
+        return pd.Period(day, self.tables[self.job.target].index.freq)
 
-    def nowcast(self, period: pd.Period, as_of: pd.Timestamp) -> pd.DataFrame:
-        """A row for each place that had not published the period."""
-        indicators = {name: self._oriented(name, as_of) for name in self.indicators}
-        rows = pooled_nowcast(self.known_levels(as_of), indicators, period).reset_index()
-        rows = rows[rows["last_known"] < str(period)]
-        return rows.assign(month=str(period), as_of=as_of, model="pooled", variant="corrected")
-
-    def _oriented(self, name: str, as_of: pd.Timestamp) -> pd.DataFrame:
-        """Zero for normal, and more for more activity. A level's normal is its mean so far."""
-        known = known_days(self.data, name, self.indicators[name], as_of, self.job.delays.get(name, 0))
-        variable = self.data.variable(name)
-        centred = known if variable.kind == "change" else (known - known.mean()) / known.abs().mean()
-        return -centred if variable.stay_home else centred
+    def known(self, as_of: pd.Timestamp) -> Known:
+        tables = {name: published(table, as_of, self.job.delays.get(name, 0)) for name, table in self.tables.items()}
+        return Known(tables, self.job.target, self.levels)
 
 
 def fit_past(job: PeriodJob, data: Data, seed: int) -> Tables:
     found = Collector()
-    panel = Panel.load(job, data)
-    period = pd.Period(job.period, panel.levels.index.freq)
+    record = Record.load(job, data)
+    period = record.period(job.period)
     days = pd.date_range(period.start_time, period.end_time.normalize())
-    for share in EARLY_SHARES:
-        with suppress(CannotFit):  # early in the first periods there may be nothing to learn from yet
-            found.add("nowcasts", panel.nowcast(period, days[int(share * len(days)) - 1]), elapsed=share)
-    with found.attempt(period, f"as of {days[-1]:%Y-%m-%d}"):
-        rows = panel.nowcast(period, days[-1])
-        found.add("nowcasts", rows, elapsed=1.0)
-        for place in sorted(set(job.places) - set(rows["place"])):
-            found.fail(place, str(period), "It has no recent published growth, or no indicator yet.")
+    for share in ELAPSED_SHARES:
+        as_of = days[int(share * len(days)) - 1]
+        known = record.known(as_of)
+        estimates = estimate(known, period, period, LEVEL)
+        _add_nowcasts(found, known, estimates, as_of, share)
+    # Early in the first periods there may be nothing to learn from yet, so only the last day's failures count.
+    for place, reason in estimates.failures.items():
+        found.fail(place, str(period), reason)
     return found.tables()
 
 
 def fit_current(job: CurrentJob, data: Data, seed: int) -> Tables:
     found = Collector()
-    panel = Panel.load(job, data)
+    record = Record.load(job, data)
     as_of = pd.Timestamp(job.as_of)
-    current = pd.Period(as_of, panel.levels.index.freq)
-    last_published = panel.known_levels(as_of).last_valid_index() or current - 1
-    for period in pd.period_range(last_published + 1, current):
-        with found.attempt(period, f"as of {job.as_of}"):
-            found.add("nowcasts", panel.nowcast(period, as_of), elapsed=float("nan"))
+    known = record.known(as_of)
+    last = record.period(as_of)
+    last_published = known.growth.last_valid_index()
+    first = last if last_published is None else min(last_published + 1, last)
+    estimates = estimate(known, first, last, LEVEL)
+    _add_nowcasts(found, known, estimates, as_of, float("nan"))
+    for place, reason in estimates.failures.items():
+        found.fail(place, f"as of {job.as_of}", reason)
+    if len(estimates.models):
+        found.add("models", _by_month(estimates.models))
+
+    older = record.known(pd.Timestamp(job.news_since))
+    earlier_rows = estimate(older, first, last, LEVEL).rows
+    if len(earlier_rows) and len(moves := news(older, known, earlier_rows)):
+        found.add("news", _by_month(moves).drop(columns="revision").rename(columns={"date": "through"}))
     return found.tables()
+
+
+def _add_nowcasts(found: Collector, known: Known, estimates: Estimates, as_of: pd.Timestamp, elapsed: float) -> None:
+    for period, rows in estimates.rows.groupby("period"):
+        beside = _by_month(rows.join(baselines(known.growth, period), on="place")).astype({"last_known": str})
+        found.add("nowcasts", beside, as_of=as_of, model="pooled", variant="corrected", elapsed=elapsed)
+
+
+def _by_month(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.astype({"period": str}).rename(columns={"period": "month"})

@@ -8,22 +8,25 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.errors import InputError, listing
+from epimob.methods.nowcasting.frequencies import last_day
 from epimob.methods.nowcasting.pooled import FEWEST_GROWTH_RATES
 from epimob.pipeline.study import Plan
 from epimob.settings.base import Section
 from epimob.studies.checks import matched, require_step
-from epimob.studies.nowcast.inputs import fast_series, target_levels
+from epimob.studies.nowcast.inputs import SLOW_STEPS, is_level, series
 from epimob.studies.nowcast.jobs import CountryJob, CurrentJob, PeriodJob
 from epimob.studies.nowcast.settings import Nowcast
 
 SCORED_PERIODS = 12
 NEARLY_COMPLETE = pd.Timedelta(days=4)  # a period counts as over if the indicators end less than this before it does
 FURTHEST_AHEAD = pd.Timedelta(days=31)
+NEWS_SPAN = datetime.timedelta(days=31)
+LONGEST_DELAY = 200  # days; an indicator that trails by more has been discontinued
 
 
 @dataclass(frozen=True)
 class Reach:
-    """The dates that all indicators cover, and the periods whose nowcasts can be scored."""
+    """The dates that any indicator covers, and the periods whose nowcasts can be scored."""
 
     opens: pd.Timestamp
     closes: pd.Timestamp
@@ -40,16 +43,16 @@ def plan(settings: Nowcast, data: Data) -> Plan:
         raise InputError(f"nowcast.delays names {listing(unknown)}, which the study does not use.")
     remarks: list[str] = []
     levels = _checked_levels(settings, data, remarks)
-    calendars = [fast_series(data, name, list(levels.columns[:1])).index for name in settings.indicators]
-    opens = max(days[0] for days in calendars)
-    closes = min(days[-1] for days in calendars)
-    days_behind = (closes - levels.index[-1].end_time.normalize()).days
-    delays = {settings.target: max(days_behind, 1)} | settings.delays
+    opens = min(data.span(name)[0] for name in settings.indicators)
+    closes, trailing = _ragged_edge(settings, data, list(levels.columns))
+    days_behind = (closes - last_day(levels.index[-1])).days
+    delays = trailing | {settings.target: max(days_behind, 1)} | settings.delays
     reach = _reach(levels, opens, closes, delays[settings.target])
     as_of = settings.as_of or (closes.date() if days_behind > 0 else None)
     first, last = _scored_periods(settings, reach, has_current=as_of is not None)
     if as_of:
         _check_as_of(as_of, reach)
+        settings = settings.but(news_since=_news_since(settings, as_of))
 
     recent = levels[min(first, reach.latest) - 2 :].notna().any()
     if not recent.all():
@@ -65,15 +68,31 @@ def _checked_levels(settings: Nowcast, data: Data, remarks: list[str]) -> pd.Dat
     """The target, in the places that have every indicator."""
     places = data.select(settings.places, settings.target, "nowcast.places")
     for name in settings.indicators:
-        require_step(data, name, ("day", "week"), "nowcast.indicators")
+        require_step(data, name, ("day", "week", *SLOW_STEPS), "nowcast.indicators")
         places = matched(data, places, [name], name, remarks)
-    levels = target_levels(data, settings.target, places)
-    if not places or (levels <= 0).any(axis=None):
+    levels = series(data, settings.target, places)
+    if not places or (is_level(data, settings.target) and (levels <= 0).any(axis=None)):
         raise InputError(
             f"nowcast.target: {settings.target!r} must be a level above zero, in places that have every indicator. "
-            "Give an index, not a growth rate."
+            "Give an index, not a growth rate, or give the variable the kind `change`."
         )
     return levels
+
+
+def _ragged_edge(settings: Nowcast, data: Data, places: list[str]) -> tuple[pd.Timestamp, dict[str, int]]:
+    """The date on which the data was put together, and the days by which each slow indicator trailed it."""
+    ends = {name: last_day(series(data, name, places).last_valid_index()) for name in settings.indicators}
+    slow = [name for name in ends if data.variable(name).step in SLOW_STEPS]
+    releases = [ends[name] + pd.Timedelta(days=settings.delays.get(name, 0)) for name in slow]
+    closes = max([*ends.values(), *releases])
+    trailing = {name: (closes - ends[name]).days for name in slow}
+    return closes, {name: days for name, days in trailing.items() if days <= LONGEST_DELAY}
+
+
+def _news_since(settings: Nowcast, as_of: datetime.date) -> datetime.date:
+    if settings.news_since and settings.news_since >= as_of:
+        raise InputError(f"nowcast.news_since must be before the current nowcast's date, {as_of}.")
+    return settings.news_since or as_of - NEWS_SPAN
 
 
 def _reach(levels: pd.DataFrame, opens: pd.Timestamp, closes: pd.Timestamp, delay: int) -> Reach:

@@ -10,10 +10,10 @@ from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.errors import CannotFit
 from epimob.methods.nowcasting.factor import Reading, extend, two_step_factor
-from epimob.methods.nowcasting.midas import Midas, fit_midas, joint_aic
+from epimob.methods.nowcasting.midas import Midas, fit_midas
 from epimob.methods.nowcasting.publication_delay import published
 from epimob.studies.collector import Collector
-from epimob.studies.nowcast.inputs import known_days, log_growth, target_levels
+from epimob.studies.nowcast.inputs import target_growth
 from epimob.studies.nowcast.jobs import CountryJob
 from epimob.studies.shaping import between
 
@@ -28,8 +28,8 @@ def fit(job: CountryJob, data: Data, seed: int) -> Tables:
     as_of = pd.Timestamp(job.as_of)
     with found.attempt(job.place, "published"):
         factor = _add_factor(found, job, data)
-        levels = published(target_levels(data, job.target, [job.place]), as_of, job.delays[job.target])
-        growth = log_growth(levels)[job.place].dropna()
+        growth = published(target_growth(data, job.target, [job.place]), as_of, job.delays[job.target])
+        growth = growth[job.place].dropna()
         if not job.weather:
             if len(growth):
                 _add_regressions(found, job, growth, factor)
@@ -52,7 +52,9 @@ def _known(job: CountryJob, data: Data, names: list[str]) -> pd.DataFrame:
     as_of = pd.Timestamp(job.as_of)
     columns = {}
     for name in names:
-        known = known_days(data, name, data.wide(name, [job.place]), as_of, job.delays.get(name, 0))
+        known = published(data.wide(name, [job.place]), as_of, job.delays.get(name, 0))
+        if known.empty:
+            raise CannotFit(f"{name} has no values published by {job.as_of}.")
         columns[name] = known[job.place]
     return pd.DataFrame(columns)
 
@@ -126,7 +128,7 @@ def _add_explanatory(
         for names in combinations(series, size):
             variables = " + ".join(names)
             with found.attempt(job.place, f"AIC of {variables}"):
-                aic = joint_aic(growth, [series[name] for name in names], lags, job.degree)
+                aic = fit_midas(growth, {name: series[name] for name in names}, lags, degree=job.degree).aic
                 found.add("explanatory", {"variables": variables, "aic": aic}, place=job.place)
 
 

@@ -7,13 +7,20 @@ from epimob.studies.nowcast.settings import Nowcast
 GROWTH = "log growth"
 DEVIATIONS = "standard deviations"
 MONTH = Key("month", "The month or quarter.")
-MODEL = Key("model", "`pooled`, `zero_growth`, or the paper's `midas`, `midas_ar1`, `midas_ar2`, `ar1` and `ar2`.")
+MODEL = Key("model", "`pooled`, which is ours; a plain forecast; or the paper's `midas`, `midas_ar1` and so on.")
 ELAPSED = Key("elapsed", "The share of a tested period that had passed. It is empty for a nowcast that is no test.")
 PLACES = Value("places", "The places.", "places", EXACT)
 MEDIAN_RMSE = Value("median_rmse", "The median over places of the nowcast's RMSE.", GROWTH, SMOOTH)
 COVERAGE = Value("coverage", "The outcomes inside the 90% interval.", "share", SHARE)
 R_SQUARED = Value("r_squared", "R², in sample.", "share", SMOOTH)
 AIC = Value("aic", "The AIC, per period.", "", SMOOTH)
+BASELINES = {"zero_growth": "no growth", "trailing_mean": "the last five years' mean", "autoregression": "AR(1)"}
+BESIDE_BASELINES = (
+    PLACES,
+    Value("rmse", "The nowcast's RMSE, pooled over places and periods.", GROWTH, SMOOTH),
+    *(Value(name, f"The same for {words}.", GROWTH, SMOOTH) for name, words in BASELINES.items()),
+    Value("ratio_to_best", "The nowcast's over the lowest of those three.", "ratio", SMOOTH),
+)
 
 
 def has_published(settings: Nowcast) -> bool:
@@ -44,6 +51,31 @@ TABLES = (
             Value("change_upper", "The upper end.", GROWTH, SMOOTH),
             ELAPSED,
             Value("actual_change", "The outcome, from that period.", GROWTH, EXACT, observed=True),
+            *(Value(name, f"The plain forecast by {words}.", GROWTH, SMOOTH) for name, words in BASELINES.items()),
+        ),
+    ),
+    Table(
+        "news",
+        "The releases that moved the current nowcast",
+        (
+            PLACE,
+            MONTH,
+            Key("series", "The series that was released."),
+            Key("through", "The last date or period in the release."),
+            Value("value", "Its value then.", "", EXACT, observed=True),
+            Value("impact", "The nowcast's move. These add up to its whole move since `news_since`.", GROWTH, SMOOTH),
+        ),
+    ),
+    Table(
+        "models",
+        "The parts of the current nowcast, for places with long histories",
+        (
+            PLACE,
+            MONTH,
+            Key("model", "The regression."),
+            Value("prediction", "Its nowcast.", GROWTH, SMOOTH),
+            Value("weight", "Its share of the combined nowcast.", "share", SHARE),
+            Value("past_rmse", "Its error in past periods, with recent ones counting most.", GROWTH, SMOOTH),
         ),
     ),
     Table(
@@ -62,10 +94,10 @@ TABLES = (
     ),
     Table(
         "summary",
-        "Errors against zero growth",
+        "Errors beside the plain forecasts",
         (
-            Key("group", "`all`, or in the papers' run the countries that did or did not shape the design."),
-            PLACES,
+            Key("group", "`all`, or in the papers' run some of the months or countries."),
+            *BESIDE_BASELINES,
             MEDIAN_RMSE,
             Value("zero_growth_rmse", "The same for assuming no growth.", GROWTH, SMOOTH),
             Value("ratio", "The first over the second.", "ratio", SMOOTH),
@@ -74,12 +106,13 @@ TABLES = (
         ),
         on_page=True,
     ),
+    Table("by_period", "Errors in each period", (MONTH, *BESIDE_BASELINES, COVERAGE), on_page=True),
     Table(
         "tightening",
         "Errors as a period's days arrive",
         (
             ELAPSED,
-            PLACES,
+            *BESIDE_BASELINES,
             MEDIAN_RMSE,
             Value("median_width", "The median over places of the 90% interval's width.", GROWTH, SMOOTH),
             COVERAGE,
@@ -163,4 +196,10 @@ TABLES = (
         written=False,
     ),
     Table("outcomes", "What happened", (PLACE, MONTH, Value("actual", "The outcome.", GROWTH, EXACT)), written=False),
+    Table(
+        "target",
+        "What is nowcast",
+        (Key("name", "The variable."), Value("is_level", "Whether its log growth is taken.", "", EXACT)),
+        written=False,
+    ),
 )

@@ -30,23 +30,25 @@ class Published(Section):
 
 
 class Nowcast(StudySettings):
-    """A monthly or quarterly series, estimated from a faster one before it is published."""
+    """A monthly or quarterly series, estimated from indicators before it is published."""
 
     target: Name
-    """The slow series, as a positive level. Its log growth is nowcast."""
+    """The monthly or quarterly series. A `level`'s log growth is nowcast, and a `change` as it is."""
     indicators: list[Name] = Field(min_length=1)
-    """Daily or weekly series."""
+    """Daily, weekly, monthly or quarterly series, in any mix."""
     places: list[Code] | None = None
-    """The places, which are pooled. By default, all that have the target and the indicators."""
+    """The places. By default, all that have the target and the indicators."""
     delays: dict[Name, Annotated[int, Field(ge=0)]] = {}
-    """Days from the end of a value's period to its publication. By default 0 for an indicator, and for the
-    target however far it trails the indicators in the data."""
+    """Days from the end of a value's period to its publication. By default 0 for a daily or weekly series, and
+    for a slower one however far it trails the latest indicator in the data."""
     first: datetime.date | None = None
     """The first period to nowcast at its last day and score. By default, twelve before the target's last."""
     last: datetime.date | None = None
     """The last such period. By default, the target's last."""
     as_of: datetime.date | None = None
-    """The date of the current nowcast. By default the indicators' last, if the target has not reached it."""
+    """The date of the current nowcast. By default the latest indicator's, if the target has not reached it."""
+    news_since: datetime.date | None = None
+    """The current nowcast's move since this date is shared out over the releases. By default, 31 days earlier."""
     published: Published | None = None
     """Also run the paper's method."""
 

@@ -1,18 +1,22 @@
-"""The pooled model was designed on every second complete country, by name, so the others are reported apart."""
+"""The summary again, without the months and the countries that dominate its squared errors."""
 
 import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.studies.nowcast.gather import over_places
+from epimob.studies.nowcast.gather import final_tests, summary_row
 from epimob.studies.nowcast.settings import Nowcast
+
+AFTER_THE_REBOUND = "2020-07"
+WILDEST = 2
 
 
 def gather(settings: Nowcast, data: Data, tables: Tables) -> Tables:
-    scores = tables["scores"]
-    periods = scores[scores["model"] == "pooled"].set_index("place")["n"]
-    complete = periods.index[periods == periods.max()]
-    design = data.places.loc[complete, "name"].sort_values().index[::2]
-    held_out = periods.index.difference(design)
-    groups = [over_places(scores, "design", design), over_places(scores, "held out", held_out)]
-    return {"summary": pd.concat([tables["summary"], *groups], ignore_index=True)}
+    final = final_tests(tables["nowcasts"])
+    wildest = (final["actual"] ** 2).groupby(final["place"]).sum().nlargest(WILDEST).index
+    groups = {
+        "from July 2020": final["month"] >= AFTER_THE_REBOUND,
+        "without the two most volatile": ~final["place"].isin(wildest),
+    }
+    rows = [summary_row(final[chosen], group) for group, chosen in groups.items()]
+    return {"summary": pd.concat([tables["summary"], *rows], ignore_index=True)}
