@@ -35,7 +35,7 @@ def test_errors_come_near_the_noise_and_intervals_cover():
     rows = pd.DataFrame([last(as_of(data), level=0.9) for data in worlds])
     truth = np.array([data["gdp"].iloc[-1] for data in worlds])
     assert np.sqrt(np.mean((rows["prediction"] - truth) ** 2)) < 0.5 * truth.std()
-    assert 0.78 <= np.mean((rows["lower"] < truth) & (truth < rows["upper"]))
+    assert np.mean((rows["lower"] < truth) & (truth < rows["upper"])) >= 0.78
 
 
 def test_the_interval_narrows_with_each_month_of_a_calm_quarter():

@@ -6,6 +6,7 @@ from copy import copy
 from functools import cached_property, reduce
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from epimob.data.codes import key
@@ -32,6 +33,7 @@ class Data:
         self._reported = reported
         self._floored = floored
         self._holders: dict[str, list[Holder]] = {}
+        self._read_already: dict[tuple[Path, str, tuple[str, ...]], pd.DataFrame] = {}
         self._released: dict[Path, pd.DataFrame] = {}  # stands in for a dataset's latest version of one variable
 
     def as_reported(self, floored: bool = True) -> "Data":
@@ -265,14 +267,26 @@ class Data:
     def _stored(self, holder: Holder, codes: list[str]) -> pd.DataFrame:
         reported = holder.folder / "reported.parquet"
         path = reported if self._reported and reported.exists() else holder.folder / "series.parquet"
-        filters = [("place", "in", sorted({"", *codes}))]
-        rows = pd.read_parquet(path, columns=["place", "date", holder.name], filters=filters)
-        return rows.pivot(index="date", columns="place", values=holder.name)
+        wanted = tuple(sorted({"", *codes}))
+        request = (path, holder.name, wanted)
+        if request not in self._read_already:
+            self._read_already[request] = _dates_by_places(path, holder.name, wanted)
+        return self._read_already[request]
 
     @staticmethod
     def _read(folder: Path, name: str) -> pd.DataFrame | None:
         path = folder / f"{name}.parquet"
         return pd.read_parquet(path) if path.exists() else None
+
+
+def _dates_by_places(path: Path, name: str, codes: tuple[str, ...]) -> pd.DataFrame:
+    """A stored series has one row a place and date, so this needs none of the checks that make a pivot slow."""
+    rows = pd.read_parquet(path, columns=["place", "date", name], filters=[("place", "in", codes)])
+    date_numbers, dates = pd.factorize(rows["date"], sort=True)
+    place_numbers, places = pd.factorize(rows["place"])
+    grid = np.full((len(dates), len(places)), np.nan)
+    grid[date_numbers, place_numbers] = rows[name]
+    return pd.DataFrame(grid, dates.rename("date"), places)
 
 
 def _last(versions: Versions) -> pd.DataFrame:

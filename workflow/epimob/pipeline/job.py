@@ -1,5 +1,6 @@
 """What every script shares: its log and its failure message."""
 
+import gc
 import logging
 import resource
 import sys
@@ -11,6 +12,8 @@ from typing import Any
 
 from epimob.errors import InputError
 
+OBJECTS_BETWEEN_COLLECTIONS = 200_000  # at Python's 700, collecting takes a quarter of the libraries' import time
+
 
 @contextmanager
 def logged(script: dict[str, Any]) -> Iterator[Any]:
@@ -20,10 +23,12 @@ def logged(script: dict[str, Any]) -> Iterator[Any]:
     """
     snakemake = script["snakemake"]
     log = Path(snakemake.log[0])
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         logging.basicConfig(filename=log, filemode="w", encoding="utf-8", format="%(message)s")
         logging.captureWarnings(True)
         yield snakemake
+        gc.freeze()  # spares a last collection at exit
         used = resource.getrusage(resource.RUSAGE_SELF)
         megabytes = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
         logging.warning("Finished in %.1f CPU seconds, with %.0f MB at most.", used.ru_utime + used.ru_stime, megabytes)

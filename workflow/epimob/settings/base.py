@@ -56,7 +56,9 @@ Variants = Annotated[list[Literal["published", "corrected"]], Field(min_length=1
 class Section(BaseModel):
     """Unknown keys are refused. A field's docstring is its entry in the config reference."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True
+    )
 
     @field_validator("*", mode="before")
     @classmethod

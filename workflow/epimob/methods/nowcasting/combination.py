@@ -115,7 +115,7 @@ def margin(errors: np.ndarray, recency: np.ndarray, level: float) -> float:
 
 
 def _blocks(columns: Regressors, history: History) -> dict[str, np.ndarray]:
-    lags = np.arange(OWN_LAGS) + history.horizon
+    lags = range(history.horizon, history.horizon + OWN_LAGS)
     own = np.column_stack([np.pad(history.y, (lag, 0))[:-lag] for lag in lags])
     return {
         "own": np.nan_to_num(own).clip(-LARGEST_LAGGED, LARGEST_LAGGED),

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import toeplitz
-from scipy.signal import lfilter
 
 QUARTER_WEIGHTS = np.array([1, 2, 3, 2, 1]) / 3
 MOST_FACTORS = 5
@@ -62,7 +61,7 @@ class FactorModel:
 def fit_factors(z: np.ndarray, quarterly: np.ndarray) -> FactorModel:
     """`z` is months × standardised series. A quarter's value stands in its last month."""
     factors = _principal_components(z[:, ~quarterly])
-    by_quarter = lfilter(QUARTER_WEIGHTS, 1, factors, axis=0)
+    by_quarter = _aggregator(len(factors), quarterly=True) @ factors
     loadings = np.where(quarterly[:, None], _loadings(z, by_quarter), _loadings(z, factors))
     common = np.where(quarterly, by_quarter @ loadings.T, factors @ loadings.T)
     return FactorModel(loadings, quarterly, factors, z - common)
