@@ -45,7 +45,7 @@ forecast:
   sources: [metro_cases, apple_metros, covid_hub]
   target: cases
   mobility: [walking, driving, transit]
-  models: [default, lme, sir, sarima, gbrt]
+  models: [default, lme, sir, sarima, gbrt, gbrt_slow, gbrt_shallow]
   # CBSA codes, from Albuquerque to Tampa.
   places:
     ["10740", "12060", "12580", "14460", "16740", "16980", "17460", "19100", "19740", "19820", "26420", "26900", "31080",

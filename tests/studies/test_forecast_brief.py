@@ -74,7 +74,7 @@ def test_the_page_escapes_names_and_needs_no_other_file(page):
 
 
 def test_the_findings_give_the_total_at_every_week(tables):
-    sentences = list(findings(tables))
+    sentences = list(findings(tables, Forecast(**SETTINGS)))
     assert sum("the forecast for all 35 places together" in sentence for sentence in sentences) == 4
 
 

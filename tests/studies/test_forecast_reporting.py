@@ -56,7 +56,7 @@ def test_the_workflow_and_the_function_agree_and_name_what_they_set_aside(tmp_pa
     np.testing.assert_allclose(ours["value"], theirs["value"])
     assert theirs.attrs["set_aside"] == {"Late": ["2024-04-14"]}
     assert tables["cleaning"].set_index("action")["rows"][SET_ASIDE] == 1
-    for sentences in (tables["remarks"]["remark"], findings(tables)):
+    for sentences in (tables["remarks"]["remark"], findings(tables, None)):
         assert any("Late on 2024-04-14 (2)" in sentence for sentence in sentences)
 
 

@@ -32,7 +32,7 @@ def test_the_workflow_gives_the_functions_answer(tmp_path, curves, region):
         tables["attributable"].query("fit == 'overall'")["number"], model.attributable()["number"]
     )
     assert len(tables["fits"]) == (7 if region else 1)
-    assert f"{model.least_risk:.3g}" in next(findings(tables))
+    assert f"{model.least_risk:.3g}" in next(findings(tables, None))
 
 
 def test_a_wrong_setting_is_refused_before_any_fit(tmp_path):

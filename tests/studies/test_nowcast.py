@@ -90,7 +90,9 @@ def test_a_growth_rate_is_not_taken_for_a_level(tmp_path):
 def test_the_extension_obeys_equation_6():
     days = pd.date_range("2020-01-01", periods=40)
     weather = pd.DataFrame({"heat": np.random.default_rng(0).lognormal(3, 0.1, 40)}, days)
-    index, correlations = extend(pd.Series(np.linspace(1, 2, 20), days[15:35]), weather, Reading(weighted=False))
+    index, correlations = extend(
+        pd.Series(np.linspace(1, 2, 20), days[15:35]), weather, Reading("change", weighted=False)
+    )
     expected = 1 + correlations["heat"] * np.log(weather["heat"]).diff()
     outside = days[1:16].union(days[35:])
     np.testing.assert_allclose((index / index.shift())[outside], expected[outside])

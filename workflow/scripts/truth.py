@@ -1,10 +1,10 @@
 from pathlib import Path
 
 from epimob.data.tables import read_bundle
-from epimob.pipeline.common_tables import TRUTH
 from epimob.pipeline.csv_files import write_table
 from epimob.pipeline.job import logged
 from epimob.pipeline.registry import studies
+from epimob.pipeline.tables_of_a_run import TRUTH
 from epimob.report.run_tables import truth
 
 with logged(globals()) as snakemake:

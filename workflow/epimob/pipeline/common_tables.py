@@ -1,11 +1,10 @@
-"""The tables that every study has, those of a whole run, and the columns that many tables share."""
+"""The tables that every study has, and the columns that many tables share."""
 
-from epimob.pipeline.table import EXACT, PROSE, SEARCHED, Key, Table, Tolerance, Value
+from epimob.pipeline.table import EXACT, SEARCHED, Key, Table, Tolerance, Value
 
 PLACE = Key("place", "The place's code.")
 DATE = Key("date", "The date.")
 VARIANT = Key("variant", "`published` for the paper's method, `corrected` for ours.")
-STUDY = Key("study", "The study.")
 DATASET = Key("dataset", "The public dataset, or your file.")
 
 FAILURES = Table(
@@ -39,31 +38,6 @@ COVERAGE = Table(
 NAMES = Table("names", "The places' names", (PLACE, Value("name", "Its name.", "", EXACT)), written=False)
 REMARKS = Table("remarks", "Remarks on the data", (Key("remark", "A sentence for the report."),), written=False)
 OF_EVERY_STUDY = (FAILURES, CLEANING, COVERAGE, NAMES, REMARKS)
-
-CLAIMS = Table(
-    "claims",
-    "The papers' statements",
-    (
-        STUDY,
-        Key("claim", "What the paper states."),
-        Value("paper", "The paper's value.", "", EXACT),
-        Value("ours", "Our value.", "", PROSE),
-        Value("verdict", "`reproduced`, `differs`, `authors' output` or `not testable`.", "", SEARCHED),
-        Value("reason", "What may explain a difference, or why there is no test.", "", SEARCHED),
-        Value("rule", "The rule that gives the verdict.", "", EXACT),
-        Value("data", "Any substitute for the paper's data.", "", EXACT),
-    ),
-)
-TRUTH = Table(
-    "truth",
-    "Estimates beside the simulated truth",
-    (
-        STUDY,
-        Key("quantity", "What is estimated."),
-        Value("truth", "Its value in the simulated world.", "the quantity's", EXACT),
-        Value("estimate", "The study's estimate.", "the quantity's", SEARCHED),
-    ),
-)
 
 
 def simulation_columns(unit: str, tolerance: Tolerance) -> tuple[Value, ...]:

@@ -5,9 +5,9 @@ from functools import cache
 
 from epimob.data.sources import DATASETS, Dataset
 from epimob.paths import PACKAGE
-from epimob.pipeline.common_tables import CLAIMS, TRUTH
 from epimob.pipeline.study import Study
 from epimob.pipeline.table import Table
+from epimob.pipeline.tables_of_a_run import CLAIMS, TRUTH
 
 
 @cache

@@ -11,13 +11,13 @@ from epimob.data.codes import slug
 from epimob.data.hubs.clone import files_by_round, find_files
 from epimob.data.sources import sources
 from epimob.files import sha256
-from epimob.pipeline.common_tables import CLAIMS, TRUTH
 from epimob.pipeline.config import Config
 from epimob.pipeline.fingerprint import code, digest
 from epimob.pipeline.provenance import provenance_name
 from epimob.pipeline.registry import datasets, studies
 from epimob.pipeline.study import Export, Extra, Figure, Study
 from epimob.pipeline.table import Table
+from epimob.pipeline.tables_of_a_run import CLAIMS, TRUTH
 from epimob.settings.base import Section, StudySettings
 from epimob.settings.inputs import SeriesFile
 

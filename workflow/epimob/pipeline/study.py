@@ -35,6 +35,7 @@ class Figure:
     """``figures/<name>.png``, which a run has if `when` holds and it has the tables that the figure `shows`.
 
     `draw` takes the tables and the settings. It returns a Matplotlib figure, or None if there is nothing to draw.
+    `by_place` takes the same, and returns a `Chart` of which the page's reader chooses one place.
     """
 
     name: str
@@ -42,6 +43,7 @@ class Figure:
     draw: str
     shows: tuple[str, ...]
     when: Callable[[Any], object] = always
+    by_place: str | None = None
 
 
 @dataclass(frozen=True)
@@ -90,11 +92,19 @@ class Extra:
 class Paper:
     """What a run with `claims: true` adds.
 
-    `claims` yields the paper's statements from the tables. `gather` may replace tables, after the study's own.
+    The report opens with each paper's `question`, its `answer`, our `verdict` and one `figure`. `verdict` makes a
+    sentence from the tables, and `claims` yields the paper's statements from them. `glossary` has plain words for the
+    variables' names. `gather` may replace tables, after the study's own.
     Each of `summaries` is a table of the whole run, with the function that makes it from the study's tables.
     """
 
+    authors: str
+    question: str
+    answer: str
+    verdict: str
+    figure: str
     claims: str
+    glossary: Mapping[str, str] = field(default_factory=dict)
     gather: str | None = None
     summaries: tuple[tuple[Table, str], ...] = ()
 
@@ -106,7 +116,8 @@ class Study:
     `plan` checks the settings against the data and lists the jobs. `gather` turns the jobs' joined tables into
     the results, and each of `findings` turns those into sentences. `truth` sets them beside the simulated world's.
     `prepare` is the code of any rule of the study's own that runs before its jobs. `fitted` says, from the tables,
-    whether any model was. The first figure is the main one, and `position` orders the studies in a report.
+    whether any model was. `question` words the settings as what the user asked, and the first findings answer it.
+    The first figure is the main one, and `position` orders the studies in a report.
     A study that reads the config's hub has `hub_rounds`, which chooses, given its settings, the rounds to score.
     """
 
@@ -118,6 +129,7 @@ class Study:
     tables: tuple[Table, ...]
     gather: str | None = None
     figures: tuple[Figure, ...] = ()
+    question: Callable[[Any], str] | None = None
     findings: tuple[str, ...] = ()
     brief: Brief | None = None
     exports: tuple[Export, ...] = ()

@@ -1,15 +1,14 @@
 """The tables of a whole run: the papers' claims, and the simulated world's truth."""
 
-from dataclasses import asdict
 from pathlib import Path
 from pkgutil import resolve_name
 
 import pandas as pd
 
 from epimob.data.tables import Tables
-from epimob.pipeline.common_tables import CLAIMS, TRUTH
 from epimob.pipeline.steps import conformed
 from epimob.pipeline.study import Study
+from epimob.pipeline.tables_of_a_run import CLAIMS, TRUTH
 
 StudyResults = list[tuple[Study, Tables]]
 
@@ -20,7 +19,7 @@ def claim_tables(results: StudyResults) -> Tables:
     summaries = {}
     for study, tables in results:
         if study.paper:
-            claims += [{"study": study.name, **asdict(claim)} for claim in resolve_name(study.paper.claims)(tables)]
+            claims += [{"study": study.name, **claim.row()} for claim in resolve_name(study.paper.claims)(tables)]
             for table, function in study.paper.summaries:
                 summaries[table.name] = conformed(table, resolve_name(function)(tables))
     return summaries | {CLAIMS.name: conformed(CLAIMS, pd.DataFrame(claims, columns=CLAIMS.names))}

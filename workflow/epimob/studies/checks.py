@@ -36,9 +36,8 @@ def matched(data: Data, places: list[str], variables: list[str], like: str, rema
                 "Use the same codes, or give each place its `region` in the places table."
             )
         if absent := [place for place in places if not present[place]]:
-            remarks.append(
-                f"{name} has no values for {len(absent)} of {len(places)} places: {listing(absent, MOST_PLACES_NAMED)}."
-            )
+            named = listing(data.places["name"][absent], MOST_PLACES_NAMED)
+            remarks.append(f"{name} has no values for {len(absent)} of {len(places)} places: {named}.")
         remarks += _unmatched(data, name, like)
         kept = [place for place in kept if present[place]]
     return kept

@@ -1,7 +1,7 @@
 """The forecast paper's boosted trees: pooled over places, one step ahead, run forward recursively.
 
 The columns are a weekend indicator, the place, lags 1 to 7 of the rate, and lags 7 to 10 of each
-mobility variable (1 to 4 for weekly data). The paper gives no settings, so these are XGBoost's defaults.
+mobility variable (1 to 4 for weekly data). The paper gives no settings, so the defaults are XGBoost's.
 """
 
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ class Gbrt:
     importances: pd.Series
 
 
-def gbrt(history: History, steps: int, levels: Sequence[float] = LEVELS) -> Gbrt:
+def gbrt(history: History, steps: int, levels: Sequence[float] = LEVELS, depth: int = 6, rate: float = 0.3) -> Gbrt:
     """Fit the trees, then feed each step's prediction back in as the next step's lag."""
     require_history(history, FEWEST_WEEKS_OF_DAILY_DATA if history.week == 7 else FEWEST_WEEKS_OF_WEEKLY_DATA, "GBRT")
     dates, places = history.values.shape
@@ -38,7 +38,7 @@ def gbrt(history: History, steps: int, levels: Sequence[float] = LEVELS) -> Gbrt
 
     past = np.arange(OWN_LAGS, dates)
     training = xgboost.QuantileDMatrix(_design(rates, known, past), rates[past].ravel(), nthread=1)
-    model = xgboost.train({"nthread": 1}, training, ROUNDS)
+    model = xgboost.train({"nthread": 1, "max_depth": depth, "eta": rate}, training, ROUNDS)
     for t in range(dates, dates + steps):
         predicted = model.inplace_predict(_design(rates, known, np.array([t])))
         rates[t] = np.maximum(predicted, 0)

@@ -6,7 +6,7 @@ Principal components give Λ and the variances of ε. Maximum likelihood then gi
 variance of η, and the Kalman smoother gives f.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,11 +86,11 @@ def _smooth(z: pd.DataFrame, loadings: np.ndarray, noise: pd.Series) -> tuple[pd
 class Reading:
     """One meaning of equation 6's "normalised" and "weighted", which the paper leaves open.
 
-    A series is normalised as a z-score, or as its relative daily change. A correlation is weighted
-    by its share of the absolute correlations, or not at all.
+    A series is normalised by one of `NORMALISATIONS`. A correlation is weighted by its share of the absolute
+    correlations, or not at all. The default takes the equation's 1 + ρ p to be a rate of growth.
     """
 
-    normalised: str = "change"
+    normalised: str = "percent change"
     weighted: bool = True
 
 
@@ -107,7 +107,7 @@ def extend(factor: pd.Series, weather: pd.DataFrame, reading: Reading) -> tuple[
     if reading.weighted:
         shares = correlations.abs() / (correlations.abs().sum() or 1)
         weights = correlations * shares
-    growth = 1 + _normalised(weather, reading).fillna(0) @ weights
+    growth = 1 + NORMALISATIONS[reading.normalised](weather).fillna(0) @ weights
 
     growth_to_first_day = growth[: factor.index[0]][::-1].cumprod()[::-1].shift(-1).dropna()
     growth_since_last_day = growth[factor.index[-1] :].iloc[1:].cumprod()
@@ -116,8 +116,25 @@ def extend(factor: pd.Series, weather: pd.DataFrame, reading: Reading) -> tuple[
     return pd.concat([before, factor, after]), correlations
 
 
-def _normalised(weather: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    if reading.normalised == "z-score":
-        return (weather - weather.mean()) / weather.std()
-    positive = weather.where(weather > 0).interpolate(limit_area="inside")
-    return np.log(positive).diff()
+def _positive(weather: pd.DataFrame) -> pd.DataFrame:
+    return weather.where(weather > 0).interpolate(limit_area="inside")
+
+
+def _z_scores(weather: pd.DataFrame) -> pd.DataFrame:
+    return (weather - weather.mean()) / weather.std()
+
+
+def _min_max(weather: pd.DataFrame) -> pd.DataFrame:
+    return (weather - weather.min()) / (weather.max() - weather.min())
+
+
+NORMALISATIONS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    "percent change": lambda weather: _positive(weather).pct_change(),
+    "change": lambda weather: np.log(_positive(weather)).diff(),
+    "z-score": _z_scores,
+    "z-score change": lambda weather: _z_scores(weather).diff(),
+    "min-max": _min_max,
+    "min-max change": lambda weather: _min_max(weather).diff(),
+    "gap from the mean": lambda weather: weather / weather.mean() - 1,
+    "unit length": lambda weather: weather / np.sqrt((weather**2).sum()),
+}

@@ -6,11 +6,24 @@ from matplotlib.figure import Figure
 from epimob.data.tables import Tables
 from epimob.report import style
 from epimob.report.legible import legible
-from epimob.report.style import BLUE, GREY, ORANGE, facets, legend, named
+from epimob.report.style import BLUE, GREY, ORANGE, facets, legend
+from epimob.report.words import named
 from epimob.studies.drivers.settings import Drivers
 
 MOST_PLACES = 7  # as many as there are colours
 BAR_HEIGHT = 0.4
+METHODS = {
+    "corrected": "epimob's method",
+    "own_past": "the same, without predictors",
+    "search": "best subset",
+    "sfps": "the paper's, forward only",
+    "sfps_bve": "the paper's method",
+    "baseline": "a week before",
+    "last_value": "the last value",
+    "last_and_week": "last value and week",
+    "mean_of_seven": "mean of seven",
+    "own_lags": "regression on seven",
+}
 
 
 def predictions(tables: Tables, settings: Drivers) -> Figure | None:
@@ -26,7 +39,7 @@ def predictions(tables: Tables, settings: Drivers) -> Figure | None:
         for method, colour in [(rival, ORANGE), ("corrected", BLUE)]:
             if method in methods:
                 own = methods[method]
-                style.band(axis, own["date"], own, "predicted", colour, f"{method}, 95% interval")
+                style.band(axis, own["date"], own, "predicted", colour, f"{METHODS[method]}, 95% interval")
         if "baseline" in methods:
             axis.plot("date", "predicted", ":", data=methods["baseline"], color=GREY, label="the week before")
         axis.plot("date", "actual", "o", data=part.drop_duplicates("date"), color="black", label="observed")
@@ -43,7 +56,7 @@ def rolling_origin(tables: Tables, settings: Drivers) -> Figure:
         jittered = np.linspace(-0.2, 0.2, len(errors))[:, None] + np.arange(errors.shape[1])
         axis.plot(jittered.ravel(), errors.to_numpy().ravel(), ".", color=BLUE, alpha=0.6, label="a place")
         axis.plot(errors.mean().to_numpy(), "_", color="black", markersize=18, label="mean")
-        axis.set_xticks(range(errors.shape[1]), errors.columns, rotation=45, ha="right")
+        axis.set_xticks(range(errors.shape[1]), errors.columns.map(METHODS), rotation=35, ha="right")
         axis.set_ylim(bottom=0)
     return legend(figure)
 
@@ -58,7 +71,7 @@ def stability(tables: Tables, settings: Drivers) -> Figure:
         positions = np.arange(len(shares))
         for number, method in enumerate(shares):
             heights = positions + BAR_HEIGHT * number
-            axis.barh(heights, shares[method], BAR_HEIGHT, label=method)
+            axis.barh(heights, shares[method], BAR_HEIGHT, label=METHODS[method])
             axis.plot(chance[method], heights, "|", color="black", markersize=6, label="by chance")
         axis.set_yticks(positions + BAR_HEIGHT / 2 * (shares.shape[1] - 1), shares.index)
     return legend(figure)

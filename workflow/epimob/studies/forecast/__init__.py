@@ -37,13 +37,21 @@ STUDY = Study(
         ),
     ),
     fitted=lambda tables: len(tables["forecasts"]),
+    question=lambda settings: f"What comes next for {settings.target}?",
     findings=(
         "epimob.studies.forecast.findings:findings",
         "epimob.studies.forecast.ranking:findings",
         "epimob.studies.forecast.paper.findings:findings",
     ),
     truth="epimob.studies.forecast.truth:beside_the_truth",
-    paper=Paper(claims="epimob.studies.forecast.paper.claims:claims"),
+    paper=Paper(
+        authors="Sen and others",
+        question="Which model best forecasts a city's daily cases?",
+        answer="Boosted trees beat the statistical and epidemic models in most metro areas.",
+        verdict="epimob.studies.forecast.paper.claims:verdict",
+        figure="errors",
+        claims="epimob.studies.forecast.paper.claims:claims",
+    ),
     datasets={
         "covid_hub": Dataset(
             "epimob.studies.forecast.paper.hub_totals:read",

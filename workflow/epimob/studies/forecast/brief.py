@@ -7,13 +7,13 @@ import pandas as pd
 
 from epimob.data.tables import Tables
 from epimob.methods.common.calendar import DAYS_A_WEEK, step_days
+from epimob.report.chart import short_numbers
 from epimob.report.page import environment
 from epimob.studies.forecast.latest import chance, latest_outlook, rounded, weekly
 from epimob.studies.forecast.outlook_schema import LIMITS, WEEKS_IN_A_YEAR, WEEKS_SHOWN
 from epimob.studies.forecast.settings import Forecast
 
 WEEKS_SHOWN_OF_DAYS = 8
-DIGITS = 4  # of the numbers behind the chart
 
 
 def html(tables: Tables, settings: Forecast) -> str:
@@ -34,7 +34,7 @@ def html(tables: Tables, settings: Forecast) -> str:
     places = [
         _forecast(rows)
         | _last_week(past[place], DAYS_A_WEEK if is_daily else 1)
-        | {"reported": _numbers(past.loc[behind, place]), "last_season": _numbers(a_year_before[place])}
+        | {"reported": short_numbers(past.loc[behind, place]), "last_season": short_numbers(a_year_before[place])}
         | {"suspect": _suspect(suspect[suspect["place"] == place])}
         for place, rows in outlook.groupby("place", sort=False)
     ]
@@ -61,7 +61,7 @@ def _forecast(rows: pd.DataFrame) -> dict[str, Any]:
         }
         for row in rows.to_dict("records")
     ]
-    return {"name": rows["name"].iloc[0], "words": words, **{name: _numbers(rows[name]) for name in LIMITS}}
+    return {"name": rows["name"].iloc[0], "words": words, **{name: short_numbers(rows[name]) for name in LIMITS}}
 
 
 def _last_week(past: pd.Series, week: int) -> dict[str, str]:
@@ -79,10 +79,6 @@ def _unit(tables: Tables, settings: Forecast) -> str:
     of_the_hub = tables["hub_quantiles"]["target"].unique()
     name = of_the_hub[0] if len(of_the_hub) == 1 else settings.target
     return f"{name} per {settings.per:,.0f}" if settings.per else name
-
-
-def _numbers(values: pd.Series) -> list[float | None]:
-    return [None if np.isnan(value) else float(f"{value:.{DIGITS}g}") for value in values.tolist()]
 
 
 def _day(date: Any) -> str:

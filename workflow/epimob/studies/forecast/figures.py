@@ -6,10 +6,12 @@ from matplotlib.figure import Figure
 
 from epimob.data.tables import Tables
 from epimob.report import style
-from epimob.report.style import BLUE, GREY, facets, legend, named
+from epimob.report.style import BLUE, GREY, facets, legend
+from epimob.report.words import named
+from epimob.studies.forecast.catalogue import in_words
+from epimob.studies.forecast.charts import last_fan, unit
 from epimob.studies.forecast.settings import Forecast
 
-FAN_WEEKS = 12
 LONGEST_NAME = 30
 MOST_PLACES = 60  # enough for the states and territories of the US
 
@@ -20,37 +22,31 @@ def errors(tables: Tables, settings: Forecast) -> Figure:
     figure, panels = facets(rows, ["horizon"], "Median over places of the median percentage error", "Model", height=3.4)
     for axis, part in panels:
         errors = part.pivot(index="model", columns="window", values="median_ape").sort_values("all", ascending=False)
+        labels = errors.index.map(in_words())
         axis.barh(
-            errors.index,
+            labels,
             errors["all"],
             color=np.where(errors.index == "baseline", GREY, style.SKY),
             label="mean of the windows",
         )
         for marker, window in zip("osD^v<>p", errors.columns.drop("all"), strict=False):
-            axis.plot(errors[window], errors.index, marker, color="black", fillstyle="none", label=f"from {window}")
+            axis.plot(errors[window], labels, marker, color="black", fillstyle="none", label=f"from {window}")
     return legend(figure)
 
 
 def fans(tables: Tables, settings: Forecast) -> Figure:
-    """The last forecast that runs the whole horizon: the future's, if there is one."""
-    rows = named(tables, "forecasts")
-    observed = named(tables, "observed")
-    model = "default" if "default" in set(rows["model"]) else rows["model"].iloc[-1]
-    rows = rows[rows["model"] == model]
-    reach = rows["date"] - rows["origin"]
-    origin = rows["origin"][reach == reach.max()].max()
-    observed = observed[observed["date"].between(origin - pd.Timedelta(weeks=FAN_WEEKS), origin + reach.max())]
-    rows = rows[rows["origin"] == origin]
+    rows, observed = last_fan(tables)
+    model = rows["model"].iloc[0]
     columns = 5 if rows["place"].nunique() > 12 else 3
     figure, panels = facets(
-        rows, ["place"], "Date", _unit(settings), MOST_PLACES, columns=columns, height=1.8, sharex=True
+        rows, ["place"], "Date", unit(settings), MOST_PLACES, columns=columns, height=1.8, sharex=True
     )
     for axis, part in panels:
         fan = part.pivot(index="date", columns="quantile", values="value")
         seen = observed[observed["place"] == part["place"].iloc[0]]
         axis.fill_between(fan.index, fan[0.025], fan[0.975], color=BLUE, alpha=0.15, linewidth=0, label="95% interval")
         axis.fill_between(fan.index, fan[0.25], fan[0.75], color=BLUE, alpha=0.35, linewidth=0, label="50% interval")
-        axis.plot(fan[0.5], color=BLUE, marker="." if len(fan) < 5 else "", label=f"median of {model}")
+        axis.plot(fan[0.5], color=BLUE, marker="." if len(fan) < 5 else "", label=f"median of {in_words()[model]}")
         axis.plot(seen["date"], seen["actual"], color="black", linewidth=0.7, label="observed")
         axis.set_ylim(bottom=0)
     style.date_axes(figure.axes, 2)
@@ -92,7 +88,7 @@ def mobility(tables: Tables, settings: Forecast) -> Figure:
     rows = tables["mobility"].assign(horizon=tables["mobility"]["horizon"].map("{:3d} days".format))
     figure, panels = facets(rows, ["horizon"], "Change in percentage error with mobility (%), 95% interval", "Model")
     for axis, part in panels:
-        style.whiskers(axis, part, "change_percent", part["model"])
+        style.whiskers(axis, part, "change_percent", part["model"].map(in_words()))
     return figure
 
 
@@ -104,12 +100,8 @@ def importances(tables: Tables, settings: Forecast) -> Figure:
 
 
 def series(tables: Tables, settings: Forecast) -> Figure:
-    figure, panels = facets(named(tables, "observed"), ["place"], "Date", _unit(settings), height=1.5, sharex=True)
+    figure, panels = facets(named(tables, "observed"), ["place"], "Date", unit(settings), height=1.5, sharex=True)
     for axis, part in panels:
         axis.plot(part["date"], part["actual"], linewidth=0.6)
     style.date_axes(figure.axes, 2)
     return figure
-
-
-def _unit(settings: Forecast) -> str:
-    return f"{settings.target} per {settings.per:,.0f}" if settings.per else settings.target

@@ -71,6 +71,8 @@ def _mobility(models: list[str], targets: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for model in models:
         twin = {with_mobility: name for name, with_mobility in twins(model, run_has_mobility=True).items()}
+        if len(twin) < 2:
+            continue
         pair = shared(targets[targets["model"].isin(twin.values())], TARGET)
         if pair["model"].nunique() == 2:
             errors = pair.groupby([*CELL, "model"])["ape"].median().unstack().dropna()

@@ -1,5 +1,7 @@
 """The models that see all places at once."""
 
+from typing import Any
+
 from epimob.methods.forecasting.baseline import baseline_quantiles
 from epimob.methods.forecasting.default_model import predictive
 from epimob.methods.forecasting.history import LEVELS
@@ -20,9 +22,18 @@ def mixed_model(request: Request) -> Prediction:
     return Prediction(lme_quantiles(request.history, request.steps))
 
 
-def trees(request: Request) -> Prediction:
+def trees(request: Request, **settings: Any) -> Prediction:
     from epimob.methods.forecasting.gbrt import gbrt
 
-    fitted = gbrt(request.history, request.steps)
+    fitted = gbrt(request.history, request.steps, **settings)
     shares = fitted.importances.rename("importance").rename_axis("feature").reset_index()
     return Prediction(fitted.quantiles, {"importances_by_origin": shares})
+
+
+def slow_trees(request: Request) -> Prediction:
+    return trees(request, rate=0.1)
+
+
+def shallow_trees(request: Request) -> Prediction:
+    """With scikit-learn's defaults."""
+    return trees(request, depth=3, rate=0.1)

@@ -9,7 +9,8 @@ from statsmodels.tsa.stattools import acf
 
 from epimob.data.tables import Tables
 from epimob.report import style
-from epimob.report.style import GREY, facets, named
+from epimob.report.style import GREY, facets
+from epimob.report.words import named
 from epimob.studies.forecast.settings import Forecast
 
 LAGS = 21

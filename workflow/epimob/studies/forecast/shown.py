@@ -10,7 +10,7 @@ BRIEF = Brief(
 FIGURES = (
     Figure(
         "errors",
-        "Each model's error in the test windows, on the targets that all models have.",
+        "Each model's error in the test windows, on the targets that all models have. Shorter is better.",
         draw="epimob.studies.forecast.figures:errors",
         shows=("summary",),
     ),
@@ -19,6 +19,7 @@ FIGURES = (
         "The latest forecast over the whole horizon, for up to 60 places.",
         draw="epimob.studies.forecast.figures:fans",
         shows=("forecasts",),
+        by_place="epimob.studies.forecast.charts:fans",
     ),
     Figure(
         "errors_by_place",

@@ -35,5 +35,6 @@ STUDY = Study(
     tables=TABLES,
     figures=FIGURES,
     fitted=lambda tables: len(tables["fits"]),
+    question=lambda settings: f"What does {settings.exposure} do to {settings.outcome}?",
     findings=("epimob.studies.lag_model.findings:findings",),
 )

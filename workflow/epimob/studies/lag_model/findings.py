@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from epimob.data.tables import Tables
+from epimob.studies.lag_model.settings import LagModel
 
 
-def findings(tables: Tables) -> Iterator[str]:
+def findings(tables: Tables, settings: LagModel) -> Iterator[str]:
     for fit in tables["fits"].query("fit == 'overall'").itertuples():
         yield (
             f"The rate of {fit.outcome} is lowest where {fit.exposure} is {fit.least_risk:.3g}"

@@ -14,7 +14,7 @@ from epimob.studies.mobility_index.paper.schema import PAPER_TABLES
 from epimob.studies.mobility_index.schema import SENSITIVITY_TABLES, SIMULATION_TABLES, TABLES
 from epimob.studies.mobility_index.settings import MobilityIndex
 
-IS_A_CHANGE = "Unless `baseline_period` is set, it is a change from the week before: a lasting lockdown reads as zero."
+IS_A_CHANGE = "Unless a baseline period is set, it is a change from the week before: a lasting lockdown reads as zero."
 FIGURES = (
     Figure(
         "contrasts",
@@ -117,12 +117,31 @@ STUDY = Study(
         ),
     ),
     fitted=lambda tables: len(tables["fits"]),
+    question=lambda settings: f"Does more movement come before more {settings.outcome}?",
     findings=(
         "epimob.studies.mobility_index.paper.findings:findings",
         "epimob.studies.mobility_index.findings:findings",
     ),
     truth="epimob.studies.mobility_index.truth:beside_the_truth",
-    paper=Paper(claims="epimob.studies.mobility_index.paper.claims:claims"),
+    paper=Paper(
+        authors="Her, Saeed, Tram and Bhatnagar",
+        question="Does an index of phone mobility warn of surges in cases?",
+        answer="Yes: cases rise 10 to 21 days after the index does, which no single metric shows.",
+        verdict="epimob.studies.mobility_index.paper.claims:verdict",
+        figure="contrasts",
+        claims="epimob.studies.mobility_index.paper.claims:claims",
+        glossary={
+            "m50_index": "Distance travelled",
+            "dex_a": "Device exposure",
+            "open_index": "open-data index",
+            "open_single": "open-data metric",
+            "single": "single metric",
+            "IL": "Illinois",
+            "IN": "Indiana",
+            "MI": "Michigan",
+            "OH": "Ohio",
+        },
+    ),
     datasets={
         "her_models": Dataset(
             "epimob.studies.mobility_index.paper.stored_tables:model_tables",

@@ -8,7 +8,9 @@ from matplotlib.figure import Figure
 
 from epimob.data.tables import Tables
 from epimob.report import style
-from epimob.report.style import BLUE, GREY, ORANGE, facets, legend, named
+from epimob.report.style import BLUE, GREY, ORANGE, facets, legend
+from epimob.report.words import named
+from epimob.studies.nowcast.charts import each_periods_last, starts
 from epimob.studies.nowcast.schema import BASELINES
 from epimob.studies.nowcast.settings import Nowcast
 
@@ -17,18 +19,15 @@ MOST_PLACES = 12
 
 def nowcasts(tables: Tables, settings: Nowcast) -> Figure | None:
     """Places evenly spaced through the alphabet, so that none is picked for its fit."""
-    rows = named(tables, "nowcasts")
-    rows = rows[(rows["model"] == "pooled") & (rows["elapsed"].fillna(1) == 1)]
+    rows, label = each_periods_last(tables, settings)
     if rows.empty:
         return None
     places = sorted(rows["place"].unique())
     rows = rows[rows["place"].isin(places[:: math.ceil(len(places) / MOST_PLACES)])]
-    rows = rows.sort_values(["month", "as_of"]).drop_duplicates(["place", "month"])
-    label = "Log growth" if tables["target"]["is_level"].all() else settings.target
     figure, panels = facets(rows, ["place"], "Period", label, columns=4, sharex=True)
     for axis, part in panels:
         _intervals(axis, part, BLUE, "nowcast, 90% interval")
-        axis.plot(_starts(part["month"]), part["actual"], ".-", color="black", linewidth=0.7, label="outcome")
+        axis.plot(starts(part["month"]), part["actual"], ".-", color="black", linewidth=0.7, label="outcome")
         style.zero_line(axis)
     style.date_axes(figure.axes, 3)
     return legend(figure)
@@ -40,7 +39,7 @@ def accuracy(tables: Tables, settings: Nowcast) -> Figure:
     steps = tables["tightening"]
     for column, label in {"rmse": "nowcast", **BASELINES}.items():
         pattern = "o-" if column == "rmse" else "--"
-        left.plot(_starts(periods["month"]), periods[column], pattern, label=label)
+        left.plot(starts(periods["month"]), periods[column], pattern, label=label)
         right.plot(100 * steps["elapsed"], steps[column], pattern)
     left.set(xlabel="Period", ylabel="Root mean squared error of growth", ylim=(0, None))
     right.set(xlabel="Share of the period that has passed (%)", ylim=(0, None))
@@ -86,8 +85,8 @@ def midas(tables: Tables, settings: Nowcast) -> Figure | None:
     for axis, part in panels:
         ahead = projected[projected["place"] == part["place"].iloc[0]]
         outcomes = named(tables, "outcomes").merge(pd.concat([part, ahead])[["place", "month"]])
-        axis.plot(_starts(outcomes["month"]), outcomes["actual"], "o-", color="black", label="outcome")
-        axis.plot(_starts(part["month"]), part["fitted"], color=ORANGE, label="MIDAS, in sample")
+        axis.plot(starts(outcomes["month"]), outcomes["actual"], "o-", color="black", label="outcome")
+        axis.plot(starts(part["month"]), part["fitted"], color=ORANGE, label="MIDAS, in sample")
         _intervals(axis, ahead, ORANGE, "projection, 90% interval")
     style.date_axes(figure.axes)
     return legend(figure)
@@ -95,8 +94,4 @@ def midas(tables: Tables, settings: Nowcast) -> Figure | None:
 
 def _intervals(axis: Axes, rows: pd.DataFrame, colour: str, label: str) -> None:
     margins = [rows["growth"] - rows["lower"], rows["upper"] - rows["growth"]]
-    axis.errorbar(_starts(rows["month"]), rows["growth"], margins, fmt="s", color=colour, elinewidth=0.8, label=label)
-
-
-def _starts(months: pd.Series) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex([pd.Period(month).start_time for month in months])
+    axis.errorbar(starts(rows["month"]), rows["growth"], margins, fmt="s", color=colour, elinewidth=0.8, label=label)

@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 
 from epimob.data.tables import Tables
+from epimob.report.words import described
 from epimob.studies.nowcast.schema import BASELINES
+from epimob.studies.nowcast.settings import Nowcast
 
 MOST_PLACES_NAMED = 4
 CLEAR_GAIN = 0.95  # the error, as a share of the best plain forecast's
 
 
-def findings(tables: Tables) -> Iterator[str]:
+def findings(tables: Tables, settings: Nowcast) -> Iterator[str]:
     if len(tables["nowcasts"]):
-        yield from _current(tables)
+        yield from _current(tables, settings.target)
     if len(tables["summary"]):
         yield from _skill(tables)
 
@@ -34,7 +36,7 @@ def _skill(tables: Tables) -> Iterator[str]:
     )
 
 
-def _current(tables: Tables) -> Iterator[str]:
+def _current(tables: Tables, target: str) -> Iterator[str]:
     """The latest nowcasts, of the places that the paper's method has too, if there are such."""
     rows = tables["nowcasts"]
     ours = rows[rows["elapsed"].isna() & (rows["model"] == "pooled")]
@@ -42,7 +44,7 @@ def _current(tables: Tables) -> Iterator[str]:
     if len(in_both):
         ours = in_both
     names = tables["names"].set_index("place")["name"]
-    target, is_level = tables["target"].iloc[0][["name", "is_level"]]
+    is_level = described(tables, target)["kind"] != "change"
     subject = f"growth of {target}" if is_level else target
 
     def amount(growth: float) -> str:

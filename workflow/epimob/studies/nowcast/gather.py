@@ -5,7 +5,7 @@ import pandas as pd
 
 from epimob.data.store import Data
 from epimob.data.tables import Tables
-from epimob.studies.nowcast.inputs import is_level, target_growth
+from epimob.studies.nowcast.inputs import target_growth
 from epimob.studies.nowcast.schema import BASELINES
 from epimob.studies.nowcast.settings import Nowcast
 
@@ -19,7 +19,6 @@ def gather(settings: Nowcast, data: Data, tables: Tables) -> Tables:
     made = {
         "nowcasts": rows,
         "outcomes": growth.unstack().rename("actual").rename_axis(["place", "month"]).reset_index(),
-        "target": pd.DataFrame({"name": [settings.target], "is_level": is_level(data, settings.target)}),
     }
 
     known = rows[rows["actual"].notna()]

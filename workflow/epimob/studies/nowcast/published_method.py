@@ -1,5 +1,6 @@
 """The paper's method for one country: the factor, its extension by the weather, MIDAS and the AR models."""
 
+from contextlib import suppress
 from itertools import combinations, product
 
 import numpy as np
@@ -9,7 +10,7 @@ from statsmodels.tsa.ar_model import AutoReg
 from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.errors import CannotFit
-from epimob.methods.nowcasting.factor import Reading, extend, two_step_factor
+from epimob.methods.nowcasting.factor import NORMALISATIONS, Reading, extend, two_step_factor
 from epimob.methods.nowcasting.midas import Midas, fit_midas
 from epimob.methods.nowcasting.publication_delay import published
 from epimob.studies.collector import Collector
@@ -42,7 +43,8 @@ def fit(job: CountryJob, data: Data, seed: int) -> Tables:
         found.add("weather", correlations.rename("correlation").rename_axis("variable").reset_index(), place=job.place)
         found.add("extended", index.rename("index").rename_axis("date").reset_index(), place=job.place)
         lags = _add_regressions(found, job, growth, index)
-        _add_explanatory(found, job, growth, index, weather, lags)
+        for variables, aic in _explanatory(job, growth, index, weather, lags).items():
+            found.add("explanatory", {"variables": variables, "aic": aic}, place=job.place)
         _add_readings(found, job, growth, factor, weather)
     return found.tables()
 
@@ -119,28 +121,39 @@ def _add_model(
     found.add("nowcasts", rows, **labels, as_of=pd.Timestamp(job.as_of), variant="published", elapsed=np.nan)
 
 
-def _add_explanatory(
-    found: Collector, job: CountryJob, growth: pd.Series, index: pd.Series, weather: pd.DataFrame, lags: int
-) -> None:
-    """The paper's Table 3: the AIC of every set of daily series."""
+def _explanatory(job: CountryJob, growth: pd.Series, index: pd.Series, weather: pd.DataFrame, lags: int) -> pd.Series:
+    """The paper's Table 3: the AIC of every set of daily series, or NaN if the periods are too few for it."""
     series = {"index": index, **weather.interpolate(limit_area="inside").dropna(axis=1, how="all")}
-    for size in range(1, len(series) + 1):
-        for names in combinations(series, size):
-            variables = " + ".join(names)
-            with found.attempt(job.place, f"AIC of {variables}"):
-                aic = fit_midas(growth, {name: series[name] for name in names}, lags, degree=job.degree).aic
-                found.add("explanatory", {"variables": variables, "aic": aic}, place=job.place)
+    sets = [names for size in range(len(series)) for names in combinations(series, size + 1)]
+    criteria = pd.Series(np.nan, [" + ".join(names) for names in sets])
+    for position, names in enumerate(sets):
+        with suppress(CannotFit):
+            chosen = {name: series[name] for name in names}
+            criteria.iloc[position] = fit_midas(growth, chosen, lags, degree=job.degree).aic
+    return criteria
 
 
 def _add_readings(
     found: Collector, job: CountryJob, growth: pd.Series, factor: pd.Series, weather: pd.DataFrame
 ) -> None:
-    """The nowcast under each reading of equation 6."""
-    for normalised, weighted in product(["change", "z-score"], [True, False]):
-        reading = Reading(normalised, weighted)
-        extended, _ = extend(factor, weather, reading)
+    """The paper's results under each reading of equation 6. One whose product explodes has none."""
+    for normalised, weighted in product(NORMALISATIONS, [True, False]):
+        extended, _ = extend(factor, weather, Reading(normalised, weighted))
         row = {"largest_index": extended.abs().max(), "smallest_index": extended.abs().min()}
-        with found.attempt(job.place, f"equation 6 with {reading}"):
-            model = _best_midas(job, growth, extended)
-            row |= {"r_squared": model.r_squared, "last_projection": model.predict()["prediction"].iloc[-1]}
+        with suppress(CannotFit):
+            row |= _results(job, growth, extended, weather)
         found.add("readings", row, place=job.place, normalised=normalised, weighted=weighted)
+
+
+def _results(job: CountryJob, growth: pd.Series, index: pd.Series, weather: pd.DataFrame) -> dict[str, object]:
+    model = _best_midas(job, growth, index)
+    lags = model.lag_coefficients.size
+    projections = model.predict()["prediction"]
+    with_own_lags = [fit_midas(growth, index, lags, own_lags=own_lags, degree=job.degree) for own_lags in (1, 2)]
+    return {
+        "r_squared": model.r_squared,
+        "first_projection": projections.iloc[0],
+        "last_projection": projections.iloc[-1],
+        "rmse_with_own_lags": min(np.sqrt(each.ssr / each.n) for each in with_own_lags),
+        "best_variables": _explanatory(job, growth, index, weather, lags).idxmin(),
+    }

@@ -1,7 +1,7 @@
 """The nowcast study's tables."""
 
 from epimob.pipeline.common_tables import DATE, PLACE, VARIANT
-from epimob.pipeline.table import EXACT, SHARE, SMOOTH, Key, Table, Value
+from epimob.pipeline.table import EXACT, SEARCHED, SHARE, SMOOTH, Key, Table, Value
 from epimob.studies.nowcast.settings import Nowcast
 
 GROWTH = "log growth"
@@ -65,6 +65,7 @@ TABLES = (
             Value("value", "Its value then.", "", EXACT, observed=True),
             Value("impact", "The nowcast's move. These add up to its whole move since `news_since`.", GROWTH, SMOOTH),
         ),
+        on_page=True,
     ),
     Table(
         "models",
@@ -179,12 +180,15 @@ TABLES = (
         "The nowcast under each reading of equation 6",
         (
             PLACE,
-            Key("normalised", "How the weather is normalised: as a `change` or a `z-score`."),
+            Key("normalised", "How the weather is normalised. `change` is that of its logarithm."),
             Key("weighted", "Whether a correlation is weighted by its share of all."),
             Value("largest_index", "The extended factor's largest size.", DEVIATIONS, SMOOTH),
             Value("smallest_index", "Its smallest size.", DEVIATIONS, SMOOTH),
             R_SQUARED,
-            Value("last_projection", "The projection of the last period.", GROWTH, SMOOTH),
+            Value("first_projection", "The projection of the first unpublished period.", GROWTH, SEARCHED),
+            Value("last_projection", "The projection of the last.", GROWTH, SEARCHED),
+            Value("rmse_with_own_lags", "The lower RMSE in sample, with one own lag or two.", GROWTH, SEARCHED),
+            Value("best_variables", "The daily series with the lowest AIC.", "", SEARCHED),
         ),
         when=has_weather,
     ),
@@ -196,10 +200,4 @@ TABLES = (
         written=False,
     ),
     Table("outcomes", "What happened", (PLACE, MONTH, Value("actual", "The outcome.", GROWTH, EXACT)), written=False),
-    Table(
-        "target",
-        "What is nowcast",
-        (Key("name", "The variable."), Value("is_level", "Whether its log growth is taken.", "", EXACT)),
-        written=False,
-    ),
 )

@@ -6,6 +6,8 @@ from epimob.studies.policy.jobs import SensitivityJob, SimulationJob, WeekJob
 from epimob.studies.policy.schema import SENSITIVITY_TABLES, SIMULATION_TABLES, TABLES
 from epimob.studies.policy.settings import Policy
 
+MOST_EXPOSURES_NAMED = 3
+
 FIGURES = (
     Figure(
         "estimates_corrected",
@@ -59,10 +61,32 @@ STUDY = Study(
         ),
     ),
     fitted=lambda tables: len(tables["estimates"]),
+    question=lambda settings: (
+        f"What would a shift in {' or '.join(settings.exposures)} do to {settings.outcome}?"
+        if len(settings.exposures) <= MOST_EXPOSURES_NAMED
+        else f"What would a shift in each exposure do to {settings.outcome}?"
+    ),
     findings=("epimob.studies.policy.findings:findings",),
     truth="epimob.studies.policy.truth:beside_the_truth",
     paper=Paper(
+        authors="Nugent and Balzer",
+        question="Would less movement have lowered a county's cases two weeks later?",
+        answer="It looks so at first, but after adjusting for confounders no index shows a consistent effect.",
+        verdict="epimob.studies.policy.paper.claims:verdict",
+        figure="estimates_corrected",
         claims="epimob.studies.policy.paper.claims:claims",
+        glossary={
+            "single_tile": "the share who stay put",
+            "tiles_visited": "places visited",
+            "dex": "device exposure",
+            "dex_a": "adjusted device exposure",
+            "m50": "distance travelled",
+            "m50_index": "relative distance travelled",
+            "workplaces": "workplace visits",
+            "transit": "transit use",
+            "retail": "retail visits",
+            "residential": "time at home",
+        },
         gather="epimob.studies.policy.paper.stored_estimates:gather",
     ),
     datasets={

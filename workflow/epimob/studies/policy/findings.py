@@ -5,38 +5,51 @@ from collections.abc import Iterator
 import pandas as pd
 
 from epimob.data.tables import Tables
+from epimob.report.words import described
+from epimob.studies.policy.settings import Policy
 
 
-def findings(tables: Tables) -> Iterator[str]:
+def findings(tables: Tables, settings: Policy) -> Iterator[str]:
     estimates = tables["estimates"]
-    for (variant, adjusted), rows in estimates.groupby(["variant", "adjusted"]):
-        yield _clear_effects(variant, adjusted, rows)
-    if len(estimates):
-        yield from _sizes(estimates[estimates["variant"] == estimates["variant"].min()])
-    weeks_without = tables["availability"].query("places == 0").groupby("exposure").size()
-    if len(weeks_without):
-        listed = ", ".join(f"{count} for {name}" for name, count in weeks_without.items())
-        yield f"Weeks without data: {listed}."
+    if estimates.empty:
+        return
+    rows = estimates[estimates["variant"] == estimates["variant"].min()]
+    is_adjusted = rows["adjusted"].any()
+    best = rows[rows["adjusted"] == is_adjusted]
+    for _, weeks in best.groupby(["exposure", "shift"]):
+        yield _effect(weeks, settings.outcome, described(tables, settings.outcome)["kind"] == "count")
+    if is_adjusted and len(crude := rows[~rows["adjusted"]]):
+        yield (
+            f"Without adjusting for confounders, {_clear(crude)} of {len(crude)} weekly estimates would be clearly away"
+            f" from zero, against {_clear(best)}."
+        )
+    if rows["band_lower"].notna().any():
+        clear = (best["band_upper"] < 0) | (best["band_lower"] > 0)
+        yield f"Allowing for the number of weeks tested, {clear.sum()} of {len(best)} stay clear."
+    if unsupported := (~best["supported"]).sum():
+        yield f"{unsupported} of {len(best)} estimates are of a shift that the data does not support. They are marked."
+    if is_adjusted:
+        yield "These are effects only if no confounder was left out."
+    else:
+        yield "Nothing was adjusted for, so these are associations."
 
 
-def _clear_effects(variant: str, adjusted: bool, rows: pd.DataFrame) -> str:
-    text = (
-        f"In the {variant} variant, {(rows['upper'] < 0).sum()} of {len(rows)}"
-        f" {'adjusted' if adjusted else 'unadjusted'} estimates lie clearly below zero and"
-        f" {(rows['lower'] > 0).sum()} above"
+def _effect(weeks: pd.DataFrame, outcome: str, is_count: bool) -> str:
+    first = weeks.iloc[0]
+    amount = first["shift"]
+    if first["shift_type"] == "add":
+        size = f"{abs(amount):g} {'higher' if amount > 0 else 'lower'}"
+    else:
+        size = f"{abs(amount - 1):.0%} {'higher' if amount > 1 else 'lower'}"
+    lasting = f" for {first['weeks']} weeks" if first["weeks"] > 1 else ""
+    typical = weeks["estimate"].median()
+    return (
+        f"With {first['exposure']} {size}{lasting}, {outcome} would be {abs(typical):.3g}"
+        f"{' per 100,000' if is_count else ''} {'higher' if typical > 0 else 'lower'} in a typical week."
+        f" The change is clearly downward in {(weeks['upper'] < 0).sum()} of {len(weeks)} weeks, and upward in"
+        f" {(weeks['lower'] > 0).sum()}."
     )
-    if variant == "corrected":
-        text += f"; under a band over all weeks, {(rows['band_upper'] < 0).sum()} and {(rows['band_lower'] > 0).sum()}"
-    return text + "."
 
 
-def _sizes(rows: pd.DataFrame) -> Iterator[str]:
-    most_adjusted = rows[rows["adjusted"] == rows["adjusted"].max()]
-    medians = []
-    for (name, kind, amount), weeks in most_adjusted.groupby(["exposure", "shift_type", "shift"]):
-        shift = f"{amount:+g}" if kind == "add" else f"× {amount:g}"
-        medians.append(f"{weeks['estimate'].median():+.3g} for {name} {shift}")
-    listed = ", ".join(medians)
-    yield f"The median weekly estimate of the change in the outcome (per 100,000, if it is counts) is {listed}."
-    if unsupported := (~rows["supported"]).sum():
-        yield f"{unsupported} of {len(rows)} estimates are of a shift that the data does not support. They are marked."
+def _clear(rows: pd.DataFrame) -> int:
+    return int(((rows["upper"] < 0) | (rows["lower"] > 0)).sum())

@@ -1,96 +1,119 @@
 """Lash, Sajeesh and Araz."""
 
-from epimob.data.tables import Tables
-from epimob.report.verdicts import Claims, holds, in_all, near, untestable
+from functools import partial
 
-CITIES = {"4": "Houston", "2": "New York", "40": "Omaha"}
+import numpy as np
+import pandas as pd
+
+from epimob.data.tables import Tables
+from epimob.report.verdicts import DATA_CHECK, MAIN, SUPPORTING, Claim, Claims, in_all, in_share, near, untestable
+from epimob.studies.drivers.paper import printed
+from epimob.studies.drivers.paper.printed import CITIES, HOUSTON, OMAHA
+
 TRENDS = "National search interest in place of each city's; no tweets; no disinfectant as a predictor"
-COUNTS = "A 2021 copy of the counts"
-OTHER_PREDICTORS = "The candidate predictors differ from the paper's, which can change every selection."
-CORRELATIONS = [
-    ("4", "cases", "deaths", 0.34),
-    ("4", "cases", "us_cases", 0.64),
-    ("4", "deaths", "us_deaths", 0.63),
-    ("4", "us_cases", "us_deaths", 0.86),
-    ("2", "cases", "us_cases", 0.66),
-    ("2", "cases", "deaths", 0.54),
-    ("40", "cases", "us_cases", 0.12),
-    ("4", "mask", "us_cases", 0.62),
-    ("4", "sanitizer", "us_cases", -0.73),
-]
-TEST_RMSE = {"retail": (8.15, 8.794, 9.184), "grocery": (9.426, 8.4, 29.53)}
+MOBILITY = ["retail", "grocery"]
+ALPHA = 0.05
+VIF_LIMIT = 4
+CORRELATION_TOLERANCE = 0.05
+RMSE_TOLERANCE = 0.25  # as a share of the paper's
+
+claim = partial(Claim, possible_cause="because our candidate predictors differ from the paper's", data=TRENDS)
+
+
+def verdict(tables: Tables) -> str:
+    drivers = tables["drivers"].query("target in @MOBILITY")
+    held = drivers["holds"].sum()
+    errors = tables["scores"].query("target in @MOBILITY").pivot(index=["target", "place"], columns="method")
+    losses = errors["test_rmse", "sfps_bve"] > errors["test_rmse", "baseline"]
+    return (
+        f"Allowing for the search and for shopping's own past, {held or 'none'} of the"
+        f" {drivers['variable'].nunique()} candidates holds up across {drivers['places'].max():.0f} cities, though so"
+        f" few days could show only large effects; repeating last week beats the paper's model in {losses.sum()} of"
+        f" {len(losses)} tests."
+    )
 
 
 def claims(tables: Tables) -> Claims:
-    yield from _correlations(tables)
-    yield from _selected_terms(tables)
-    yield from _predictions(tables)
-    yield untestable("Table 9: tweets lower grocery mobility in Houston", -3.315, "No tweet counts could be found.")
-
-
-def _correlations(tables: Tables) -> Claims:
-    correlations = tables["correlations"].set_index(["place", "variable", "other"])["correlation"]
-    for place, first, second, paper in CORRELATIONS:
-        searched = first in ("mask", "sanitizer")
-        reason = (
-            "Search interest is national here."
-            if searched
-            else "The counts were revised later, and the paper's area may differ."
-        )
-        claim = f"Tables A1 to A3: correlation of {first} and {second} in {CITIES[place]}"
-        yield near(claim, paper, correlations[place, first, second], 0.05, reason, TRENDS if searched else COUNTS)
-
-
-def _selected_terms(tables: Tables) -> Claims:
     terms = tables["coefficients"][~tables["coefficients"]["target"].str.endswith("death_rates")]
-    final = terms[terms["method"] == "sfps_bve"]
-    models = final.groupby(["place", "target"])
-    reason = (
-        "Dropping a term for its VIF changes the other p-values, and the algorithm does not check them again. It may"
-        " not have arisen on the paper's data."
-    )
-    yield in_all(
-        "SFPS-BVE leaves every p-value at or under 0.05", list(models["p_value"].max() <= 0.05), reason, TRENDS
-    )
-    yield in_all("SFPS-BVE leaves every VIF under 4", list(models["vif"].max() < 4), "", TRENDS)
+    selected = terms[terms["method"] == "sfps_bve"]
+    yield from _main_findings(tables, selected)
+    yield from _selected_terms(selected)
+    yield from _test_errors(tables)
+    yield _correlations(tables)
     forward = terms.query("method == 'sfps' and target == 'grocery'").groupby("place")["vif"].max()
-    yield in_all(
-        "Table 2: forward selection alone leaves a VIF over 4 in each grocery model",
-        list(forward > 4),
-        OTHER_PREDICTORS,
-        TRENDS,
+    text = "Table 2: forward selection alone leaves a variance inflation factor over 4 in each grocery model"
+    yield claim(SUPPORTING, text, in_all(forward > VIF_LIMIT))
+    text = "Table 9: tweets lower grocery visits in Houston"
+    yield Claim(SUPPORTING, text, untestable(-3.315), "No tweet counts could be found.")
+
+
+def _main_findings(tables: Tables, selected: pd.DataFrame) -> Claims:
+    worst = selected.groupby(["place", "target"])[["p_value", "vif"]].max()
+    significant = worst["p_value"] <= ALPHA
+    separate = worst["vif"] < VIF_LIMIT
+    yield claim(
+        MAIN,
+        "The selection leaves only significant terms, with little collinearity",
+        in_all(significant & separate, "models"),
+        f"A term is not significant in {(~significant).sum()}, and collinear in {(~separate).sum()}.",
     )
-    for claim, target, variable, sign in [
-        ("Table 3: US cases raise searches for masks in each city", "mask", "us_cases", 1),
-        ("Table 7: residential mobility lowers retail mobility in each city", "retail", "residential", -1),
-    ]:
-        chosen = final[
-            (final["target"] == target) & (final["variable"] == variable) & (sign * final["coefficient"] > 0)
-        ]
-        yield in_all(claim, [place in set(chosen["place"]) for place in CITIES], OTHER_PREDICTORS, TRENDS)
 
+    cities = selected.query("target in @MOBILITY").groupby(["target", "variable"])["place"].nunique()
+    varied = (cities.groupby("target").max() == len(CITIES)) & (cities.groupby("target").min() < len(CITIES))
+    yield claim(
+        MAIN, "Of retail and of grocery visits, some drivers are common to all cities", in_all(varied, "kinds of visit")
+    )
 
-def _predictions(tables: Tables) -> Claims:
-    errors = tables["scores"].query("method == 'sfps_bve'").set_index(["target", "place"])["test_rmse"]
-    for target, papers in TEST_RMSE.items():
-        for (place, city), paper in zip(CITIES.items(), papers, strict=True):
-            yield near(
-                f"Tables 6 and 8: test RMSE of {target} in {city}",
-                paper,
-                errors[target, place],
-                paper / 4,
-                OTHER_PREDICTORS,
-                TRENDS,
-            )
+    searched = selected.query("target == 'retail' and variable in ['mask', 'sanitizer']")["place"]
+    text = "Searches for protective goods predict retail visits in Houston and Omaha"
+    yield claim(MAIN, text, in_all([city in set(searched) for city in (HOUSTON, OMAHA)], "cities"))
+
     rows = tables["predictions"].query("method == 'sfps_bve' and target == 'retail'")
     inside = rows["actual"].between(rows["lower"], rows["upper"])
-    claim = "Figure 6: most held-out retail values lie within the 95% bounds"
-    yield holds(
-        claim,
-        "16 of 21",
-        f"{inside.sum()} of {len(inside)}",
-        inside.mean() > 0.5,
-        "over half",
-        OTHER_PREDICTORS,
-        TRENDS,
+    errors = tables["scores"].query("target == 'retail'").pivot(index="place", columns="method", values="test_rmse")
+    yield claim(
+        MAIN,
+        "Retail visits can be predicted: most held-out days lie within the 95% bounds",
+        in_share("most", inside, "days"),
+        f"Repeating last week errs less in {(errors['baseline'] < errors['sfps_bve']).sum()} of {len(errors)} cities.",
+    )
+
+
+def _selected_terms(selected: pd.DataFrame) -> Claims:
+    signed = np.where(selected["coefficient"] > 0, "+", "-") + selected["variable"]
+    ours = set(zip(selected["target"], selected["place"], signed, strict=True))
+    for (table, target), by_city in printed.TERMS.items():
+        theirs = [(target, city, term) for city, terms in zip(CITIES, by_city, strict=True) for term in terms.split()]
+        text = f"Table {table}: its predictors are selected again, with the same signs"
+        yield claim(SUPPORTING, text, in_share("almost all", (term in ours for term in theirs)))
+
+
+def _test_errors(tables: Tables) -> Claims:
+    errors = tables["scores"].query("method == 'sfps_bve'").set_index(["target", "place"])["test_rmse"]
+    names = tables["names"].set_index("place")["name"]
+    for target, by_city in printed.TEST_RMSE.items():
+        for city, paper in zip(CITIES, by_city, strict=True):
+            score = near(paper, errors[target, city], RMSE_TOLERANCE * paper)
+            yield claim(SUPPORTING, f"Tables 6 and 8: test RMSE of {target} visits in {names[city]}", score)
+
+
+def _correlations(tables: Tables) -> Claim:
+    ours = {
+        (row.place, frozenset([row.variable, row.other])): row.correlation
+        for row in tables["correlations"].itertuples()
+    }
+    names = printed.CORRELATED
+    pairs = [frozenset([name, other]) for row, name in enumerate(names) for other in names[:row]]
+    gaps = pd.Series(
+        abs(ours[city, pair] - paper)
+        for city, papers in printed.CORRELATIONS.items()
+        for pair, paper in zip(pairs, papers, strict=True)
+    )
+    return Claim(
+        DATA_CHECK,
+        f"Tables A1 to A3: the correlations, to within {CORRELATION_TOLERANCE}",
+        in_share("almost all", gaps <= CORRELATION_TOLERANCE),
+        f"The median gap is {gaps.median():.2f}, and the largest {gaps.max():.2f}.",
+        "because the counts were revised, and our search interest is national",
+        f"A 2021 copy of the counts. {TRENDS}",
     )

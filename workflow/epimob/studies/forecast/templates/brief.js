@@ -31,7 +31,7 @@
       add("line", { x1: x(0), x2: x(dates.length - 1), y1: y(tick), y2: y(tick), stroke: "#e3e3e3" });
       add("text", { x: x(0) - 6, y: y(tick) + 4, "text-anchor": "end", fill: GREY }, label);
     }
-    const every = Math.ceil(PIXELS_A_DATE_LABEL / (x(1) - x(0)));
+    const every = Math.ceil(PIXELS_A_DATE_LABEL / Math.abs(x(1) - x(0))); // a collapsing window can reverse the axis
     const last = firstAhead - 1;
     for (let position = last % every; position < dates.length; position += every) {
       const dayAndMonth = dates[position].split(" ").slice(0, 2).join(" ");

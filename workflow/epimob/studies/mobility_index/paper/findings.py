@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from epimob.data.tables import Tables
+from epimob.studies.mobility_index.settings import MobilityIndex
 
 
-def findings(tables: Tables) -> Iterator[str]:
+def findings(tables: Tables, settings: MobilityIndex) -> Iterator[str]:
     stored = tables["variance_explained"].query("metrics == 'stored'")
     if len(stored):
         yield (

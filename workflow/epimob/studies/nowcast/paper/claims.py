@@ -1,24 +1,44 @@
-"""Sampi and Jooste."""
+"""Sampi and Jooste. The paper does not define its equation 6, so what rests on it is scored under every reading."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from epimob.data.tables import Tables
-from epimob.report.verdicts import Claims, in_all, near
+from epimob.report.verdicts import DATA_CHECK, MAIN, SUPPORTING, Claim, Claims, Score, in_all, near, over_choices
 
-# Table 1: R², and the projections for March and April 2020.
-TABLE_1 = {
-    "BRA": ("Brazil", 0.25, -0.069, -0.034),
-    "CHL": ("Chile", 0.21, -0.010, -0.020),
-    "COL": ("Colombia", 0.18, -0.004, -0.018),
-    "MEX": ("Mexico", 0.20, -0.047, -0.059),
-}
-MONTHS = ("2020-03", "2020-04")
+NAMES = {"BRA": "Brazil", "CHL": "Chile", "COL": "Colombia", "MEX": "Mexico"}
+TABLE_1 = pd.DataFrame(
+    {
+        "r_squared": [0.25, 0.21, 0.18, 0.20],
+        "2020-03": [-6.9, -1.0, -0.4, -4.7],
+        "2020-04": [-3.4, -2.0, -1.8, -5.9],
+    },
+    pd.Index(NAMES, name="place"),
+)
+MONTHS = {"2020-03": "first_projection", "2020-04": "last_projection"}
+STRONG_FALL = -5  # per cent, over both months; the abstract has 5 to 7 in each
+PROJECTION_TOLERANCE = 2  # percentage points
+R_SQUARED_TOLERANCE = 0.05
 DATA = (
     "World Bank production of 2025 in place of the OECD's of 2020; other temperature series; OpenAQ for Chile and"
     " Mexico"
 )
-OPEN = "The data are substitutes, and the paper does not define equation 6, whose reading decides the result."
+
+claim = partial(Claim, possible_cause="because production and weather are substitutes for the paper's", data=DATA)
+
+
+def verdict(tables: Tables) -> str:
+    april = projections(tables).query("month == '2020-04'").set_index("place").loc["MEX"]
+    ratios = tables["summary"].set_index("group")["ratio_to_best"]
+    return (
+        f"For Mexico in April 2020 the method typically gives {april['published_method']:+.1f}%, where output fell"
+        f" {-april['outcome']:.0f}%; our own nowcast of {tables['summary']['places'].max():.0f} countries errs"
+        f" {ratios['all']:.2f} times as much as the best plain forecast, and {ratios['from July 2020']:.2f} times from"
+        " July 2020."
+    )
 
 
 def projections(tables: Tables) -> pd.DataFrame:
@@ -26,64 +46,87 @@ def projections(tables: Tables) -> pd.DataFrame:
 
     The corrected model learns from the pandemic's own months, so it starts with April, given March.
     """
-    papers = {
-        (place, month): value for place, row in TABLE_1.items() for month, value in zip(MONTHS, row[2:], strict=True)
-    }
-    rows = {
-        model: part.set_index(["place", "month"])
-        for model, part in tables["nowcasts"].query("month in @MONTHS").groupby("model")
-    }
-    ours = {
-        "published_method": rows["midas"]["growth"],
-        "corrected": rows["pooled"]["growth"],
-        "outcome": rows["midas"]["actual"],
-    }
-    table = pd.Series(papers).rename_axis(["place", "month"]).to_frame("paper").join(np.expm1(pd.DataFrame(ours)))
-    return (100 * table).reset_index()
+    by_reading = tables["readings"].melt("place", list(MONTHS.values()), "month")
+    by_reading["month"] = by_reading["month"].map({column: month for month, column in MONTHS.items()})
+    readings = _per_cent(by_reading["value"]).groupby([by_reading["place"], by_reading["month"]])
+    rows = tables["nowcasts"].query("month in @MONTHS").set_index(["model", "place", "month"]).sort_index()
+    table = TABLE_1[list(MONTHS)].rename_axis(columns="month").stack().to_frame("paper")
+    return table.assign(
+        published_method=readings.median(),
+        lowest_reading=readings.min(),
+        highest_reading=readings.max(),
+        corrected=_per_cent(rows["growth"]["pooled"]),
+        outcome=_per_cent(rows["actual"]["midas"]),
+    ).reset_index()
 
 
 def claims(tables: Tables) -> Claims:
-    yield from _the_regressions(tables)
-    yield from _the_factor(tables)
-
-
-def _the_regressions(tables: Tables) -> Claims:
-    fits = tables["regressions"].set_index(["place", "model"])
-    for place, (name, paper, *_) in TABLE_1.items():
-        yield near(f"Table 1: R² for {name}", paper, fits["r_squared"][place, "midas"], 0.05, OPEN, DATA)
-    for row in projections(tables).query("month == '2020-04'").itertuples():
-        claim = f"Table 1: projected growth of {TABLE_1[row.place][0]} in April 2020, in per cent"
-        yield near(claim, row.paper, row.published_method, 2, f"{OPEN} The outcome was {row.outcome:.1f}.", DATA)
-    errors = fits["rmse"].unstack().loc[["BRA", "CHL", "MEX"]]
-    claim = "Table 2: in sample, MIDAS beats both autoregressions in Brazil, Chile and Mexico"
-    yield in_all(claim, list(errors["midas"] < errors[["ar1", "ar2"]].min(axis=1)), OPEN, DATA)
-    best = tables["explanatory"].sort_values("aic").groupby("place")["variables"].first()
-    yield in_all(
+    yield from _main_findings(tables)
+    yield from _table_1(tables)
+    yield claim(
+        SUPPORTING,
         "Table 3: the index with both weather series has the lowest AIC",
-        list(best == "index + pm25 + temperature"),
-        OPEN,
-        DATA,
+        _under_each_reading(tables, lambda rows: in_all(rows["best_variables"] == "index + pm25 + temperature")),
     )
-
-
-def _the_factor(tables: Tables) -> Claims:
-    factor = tables["factor"].pivot(index="date", columns="place", values="factor")
-    yield in_all(
-        "Figure 2: the index falls after mid-February in every country",
-        list(factor.iloc[-14:].mean() < factor.iloc[:14].mean()),
-        "",
-    )
-    troughs = factor[list(TABLE_1)].idxmin()
-    reason = "Google has revised its series, and the factor is nearly flat from late March."
-    yield in_all(
-        "Figure 2: the index bottoms out in the first half of April, in the four countries",
-        list(troughs.between("2020-04-01", "2020-04-15")),
-        reason,
-    )
+    factor = _factor(tables)
+    text = "Figure 2: the index falls after mid-February in every country"
+    yield Claim(DATA_CHECK, text, in_all(factor.iloc[-14:].mean() < factor.iloc[:14].mean()))
     pollution = tables["weather"].query("variable == 'pm25' and place != 'COL'")["correlation"]
-    yield in_all(
-        "Figure 3: pollution correlates negatively with the index in Brazil, Chile and Mexico",
-        list(pollution < 0),
-        "The PM2.5 series are partly substitutes.",
-        DATA,
+    text = "Figure 3: pollution correlates negatively with the index in Brazil, Chile and Mexico"
+    yield claim(DATA_CHECK, text, in_all(pollution < 0))
+
+
+def _per_cent(log_growth: pd.Series) -> pd.Series:
+    with np.errstate(over="ignore"):
+        return 100 * np.expm1(log_growth)
+
+
+def _factor(tables: Tables) -> pd.DataFrame:
+    return tables["factor"].pivot(index="date", columns="place", values="factor")
+
+
+def _under_each_reading(tables: Tables, score: Callable[[pd.DataFrame], Score]) -> Score:
+    """`score` takes one reading's rows, by country. A reading counts if it can be fitted in all four."""
+    readings = tables["readings"].set_index("place").groupby(["normalised", "weighted"])
+    usable = {str(reading): rows for reading, rows in readings if rows["r_squared"].notna().all()}
+    return over_choices({reading: score(rows) for reading, rows in usable.items()}, "readings")
+
+
+def _main_findings(tables: Tables) -> Claims:
+    autoregressions = tables["regressions"].query("model in ['ar1', 'ar2'] and place != 'COL'")
+    to_beat = autoregressions.groupby("place")["rmse"].min()
+    yield claim(
+        MAIN,
+        "With its own lags, the mobility regression beats autoregressions in Brazil, Chile and Mexico",
+        _under_each_reading(
+            tables, lambda rows: in_all(rows["rmse_with_own_lags"][to_beat.index] < to_beat, "countries")
+        ),
+        "The errors are in sample, as the paper's appear to be, which favours the larger model.",
     )
+
+    def falls(rows: pd.DataFrame) -> Score:
+        return in_all(_per_cent(rows.loc[["BRA", "MEX"], list(MONTHS.values())].sum(axis=1)) < STRONG_FALL, "countries")
+
+    actual = tables["nowcasts"].query("model == 'midas' and month in @MONTHS").groupby("place")["actual"].sum()
+    yield claim(
+        MAIN,
+        "It projects a strong fall of output in Brazil and Mexico, over March and April 2020",
+        _under_each_reading(tables, falls),
+        f"Output in fact fell {-_per_cent(actual)['BRA']:.0f}% and {-_per_cent(actual)['MEX']:.0f}%.",
+    )
+    troughs = _factor(tables)[list(NAMES)].idxmin()
+    text = "Activity, by the index, bottomed out in the first half of April in the four countries"
+    yield Claim(
+        MAIN, text, in_all(troughs.between("2020-04-01", "2020-04-15"), "countries"), data="Google's revised series"
+    )
+
+
+def _table_1(tables: Tables) -> Claims:
+    ours = tables["readings"].assign(**{month: _per_cent(tables["readings"][MONTHS[month]]) for month in MONTHS})
+    words = {"r_squared": "R²", "2020-03": "per cent growth in March", "2020-04": "per cent growth in April"}
+    for (place, column), paper in TABLE_1.stack().items():
+        tolerance = R_SQUARED_TOLERANCE if column == "r_squared" else PROJECTION_TOLERANCE
+        values = ours.loc[ours["place"] == place, column].dropna()
+        score = over_choices({str(row): near(paper, value, tolerance) for row, value in values.items()}, "readings")
+        reason = f"The median reading gives {values.median():.2g}."
+        yield claim(SUPPORTING, f"Table 1: {words[column]} for {NAMES[place]}", score, reason)
