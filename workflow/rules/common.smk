@@ -6,6 +6,7 @@ from pathlib import Path
 from snakemake.settings.types import DeploymentMethod
 
 from epimob.data.sources import sources
+from epimob.paths import PACKAGE
 from epimob.pipeline import environment
 from epimob.pipeline.fingerprint import code
 from epimob.pipeline.registry import datasets
@@ -128,17 +129,28 @@ def page_inputs(studies, run_tables=()):
     }
 
 
+def glossary_of(study):
+    """A paper's words for its variables. A user's names stay as they are."""
+    return dict(study.declared.paper.glossary) if RUN.config.claims and study.declared.paper else {}
+
+
 def page_code(studies):
     """A hash of the page's code, its templates, and the words that the studies give it."""
-    names = ["epimob.report.page", "report/templates/page.html", "report/templates/summary.md"]
+    names = ["epimob.report.page"]
+    for folder in ("report/templates", "report/vendor"):
+        names += sorted(f"{folder}/{path.name}" for path in (PACKAGE / folder).iterdir())
     words = []
     for study in studies:
-        names += study.declared.findings
-        if brief := study.declared.brief:
+        declared = study.declared
+        names += [*declared.findings, *(figure.by_place for figure in study.figures if figure.by_place)]
+        if brief := declared.brief:
             names += [brief.render, *brief.templates]
-        words.append(study.declared.title)
+        if RUN.config.claims and (paper := declared.paper):
+            names += [paper.verdict, paper.claims]
+            words += [paper.authors, paper.question, paper.answer, paper.figure, *paper.glossary.values()]
+        words.append(declared.title)
         words += [figure.caption for figure in study.figures]
-        words += [table.title for table in study.declared.tables if table.on_page]
+        words += [table.title for table in declared.tables if table.on_page]
     return [code(*names), *words]
 
 

@@ -53,6 +53,7 @@ for study in STUDIES.values():
         params:
             study=study.name,
             simulated=SIMULATED,
+            glossary=glossary_of(study),
             code=code("epimob.report.drawing", *(figure.draw for figure in study.figures)),
         script:
             "../scripts/figures.py"

@@ -10,5 +10,6 @@ with logged(globals()) as snakemake:
     study = studies()[snakemake.params.study]
     settings = study.settings.model_validate(read_json(snakemake.input.plan)["settings"])
     tables = read_bundle(snakemake.input.bundle)
-    drawn = draw_all(study, tables, settings, snakemake.output.figures, snakemake.params.simulated)
+    params = snakemake.params
+    drawn = draw_all(study, tables, settings, snakemake.output.figures, params.simulated, params.glossary)
     write_text(snakemake.output.drawn, json.dumps(drawn))

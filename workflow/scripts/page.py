@@ -7,8 +7,10 @@ from epimob.pipeline.job import logged
 from epimob.pipeline.provenance import provenance_name, stale
 from epimob.pipeline.registry import run_tables, studies
 from epimob.pipeline.steps import require_a_fit
+from epimob.pipeline.tables_of_a_run import CLAIMS
 from epimob.pipeline.tidying import drop_run_pages, tidy_run
-from epimob.report.page import Page, Section
+from epimob.report.page import Page
+from epimob.report.section import Section
 
 with logged(globals()) as snakemake:
     folder = Path(snakemake.params.results)
@@ -19,11 +21,12 @@ with logged(globals()) as snakemake:
     results = [(studies()[name], read_bundle(path)) for name, path in zip(names, snakemake.input.bundles, strict=True)]
     require_a_fit(results)
 
+    of_the_run = [(run_tables()[Path(path).stem], read_csv(path)) for path in snakemake.input.run_tables]
+    with_paper = any(table is CLAIMS for table, _ in of_the_run)
     sections = []
     for (study, tables), plan, drawn in zip(results, snakemake.input.plans, snakemake.input.drawn, strict=True):
         settings = study.settings.model_validate(read_json(plan)["settings"])
-        sections.append(Section.of(study, settings, tables, read_json(drawn), folder / study.name))
-    of_the_run = [(run_tables()[Path(path).stem], read_csv(path)) for path in snakemake.input.run_tables]
+        sections.append(Section.of(study, settings, tables, read_json(drawn), folder / study.name, with_paper))
     records = {folder / name / provenance_name(extra): made for name in names for extra, made in current[name].items()}
     reasons = [reason for path, made in records.items() for reason in stale(path, made)]
     page = Page(folder.name, sections, of_the_run, snakemake.params.simulated, reasons)

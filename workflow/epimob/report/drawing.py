@@ -1,6 +1,6 @@
 """Draw and save the figures that a study declares."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -11,12 +11,20 @@ from epimob.files import replacing
 from epimob.pipeline.study import Study
 from epimob.report.legible import spell_labels, with_legible_names
 from epimob.report.style import GREY, RED, WIDTH
+from epimob.report.words import glossed
 from epimob.settings.base import StudySettings
 
 DOTS_AN_INCH = 110
 
 
-def draw_all(study: Study, tables: Tables, settings: StudySettings, paths: Iterable[str], simulated: bool) -> list[str]:
+def draw_all(
+    study: Study,
+    tables: Tables,
+    settings: StudySettings,
+    paths: Iterable[str],
+    simulated: bool,
+    glossary: Mapping[str, str],
+) -> list[str]:
     """Write the figure that each path names, and list those that had something to show."""
     declared = {figure.name: figure for figure in study.figures}
     tables = with_legible_names(tables)
@@ -30,6 +38,8 @@ def draw_all(study: Study, tables: Tables, settings: StudySettings, paths: Itera
             figure = _blank()
         else:
             drawn.append(wanted.name)
+        for axis in figure.axes:
+            axis.set_title(glossed(axis.get_title(), glossary))
         spell_labels(figure)
         if simulated:
             figure.text(0.995, 0.005, "Simulated data", ha="right", va="bottom", color=RED, size=8)

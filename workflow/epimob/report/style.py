@@ -11,8 +11,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from epimob.data.tables import Tables
-
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 BLUE = "#0072B2"
 ORANGE = "#E69F00"
@@ -75,14 +73,6 @@ def facets(
     groups = list(table.groupby(by))[:most]
     figure, axes = grid([": ".join(map(str, key)) for key, _ in groups], x, y, **layout)
     return figure, [(axis, rows) for axis, (_, rows) in zip(axes, groups, strict=True)]
-
-
-def named(tables: Tables, table: str) -> pd.DataFrame:
-    """The table with each place's name for its code. A name that places share keeps the code too."""
-    names = tables["names"].set_index("place")["name"]
-    names = names[names.index.isin(tables[table]["place"])]
-    names = names.mask(names.duplicated(keep=False), names + " (" + names.index + ")")
-    return tables[table].assign(place=tables[table]["place"].map(names))
 
 
 def band(axis: Axes, x: Any, rows: pd.DataFrame, centre: str, colour: str, label: str | None = None) -> None:
