@@ -12,6 +12,7 @@ from epimob.cli import main
 from epimob.pipeline.config import validated
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NUMBER = r"-?\d+\.?\d*"
 OWN_DATA = ROOT / "docs/own-data.md"
 
 
@@ -39,6 +40,16 @@ def test_the_python_examples_run(capsys):
     exec("\n".join(blocks(ROOT / "docs/python.md", "python")), {})
     output = capsys.readouterr().out
     assert re.search(r"trips +5 ", output) and "Supported" in output
+
+
+@pytest.mark.parametrize("method", ["drivers", "forecast", "lag_model", "mobility_index", "nowcast", "policy"])
+def test_each_methods_example_prints_what_its_page_shows(method, capsys):
+    page = ROOT / "docs" / f"{method}.md"
+    exec(blocks(page, "python")[0], {})
+    printed, shown = capsys.readouterr().out, blocks(page, "text")[0]
+    assert re.sub(NUMBER, "", printed).split() == re.sub(NUMBER, "", shown).split()
+    numbers = [np.array(re.findall(NUMBER, text), float) for text in (printed, shown)]
+    np.testing.assert_allclose(*numbers, rtol=0.03, atol=0.02)
 
 
 @pytest.fixture
