@@ -67,12 +67,14 @@ def test_weekly_indicators_nowcast_a_quarterly_series(tmp_path):
     assert tables["summary"]["ratio"][0] < 0.4 and "2021Q2" in set(tables["nowcasts"]["month"])
 
 
-def test_quarterly_growth_from_monthly_series_is_the_functions_nowcast(tmp_path):
+@pytest.mark.parametrize("in_one_file", [False, True])
+def test_quarterly_growth_from_monthly_series_is_the_functions_nowcast(tmp_path, in_one_file):
     rng = np.random.default_rng(0)
     months = pd.DataFrame({"orders": rng.normal(size=122)}, pd.date_range("2010", periods=122, freq="MS", name="date"))
     months["sales"] = (months["orders"] + rng.normal(size=122))[:-1]
     gdp = (months["orders"].resample("QS").sum()[:-1] + rng.normal(0, 0.3, 40)).to_frame("gdp")
-    files = [(table.reset_index(), {"variables": dict.fromkeys(table, "change")}) for table in (months, gdp)]
+    given = [months.join(gdp)] if in_one_file else [months, gdp]
+    files = [(table.reset_index(), {"variables": dict.fromkeys(table, "change")}) for table in given]
     settings = {"target": "gdp", "indicators": ["orders", "sales"], "first": "2019-01-01"}
     tables = run_study("nowcast", settings, data_from(tmp_path, *files))
     current = tables["nowcasts"].query("elapsed != elapsed")[["growth", "lower", "upper"]]

@@ -78,6 +78,15 @@ def test_days_weeks_and_late_starts_go_together():
     assert row["lower"] < data["gdp"].iloc[-1] < row["upper"] < row["lower"] + 2.5 * data["gdp"].std()
 
 
+@pytest.mark.parametrize(("known", "ahead"), [(slice(0, 30), 34), (slice(0, 100, 2), 3)])
+def test_a_far_horizon_and_a_target_with_regular_gaps_get_intervals(known, ahead):
+    data = economy(8).drop(columns="gdp")
+    data["gdp"] = data.pop("x0").iloc[known]
+    data = data[: data["gdp"].last_valid_index() + pd.DateOffset(months=ahead)]
+    rows = epimob.nowcast(data, "gdp").predictions
+    assert len(rows) == ahead and (rows["lower"] < rows["upper"]).all()
+
+
 def test_each_of_several_places_gets_its_own_nowcast():
     places = {name: as_of(economy(seed, years=10)) for seed, name in enumerate("AB")}
     both = epimob.nowcast(pd.concat(places, names=["place", "date"]), "gdp").predictions

@@ -15,7 +15,8 @@ from epimob.methods.nowcasting.ragged_edge import Indicators
 
 YEARS_USED = 25
 LONG_HISTORY = 24  # periods of the target, known since its indicators began
-FEWEST_VALUES = 8  # of an indicator
+PERIODS_A_STEP_AHEAD = 2  # are needed too, so that past errors from as far back exist
+FEWEST_VALUES = 8  # of an indicator, or of errors
 FURTHEST_AHEAD = 36  # months after a place's last published period
 COLUMNS = ["growth", "lower", "upper", "change", "change_lower", "change_upper"]
 
@@ -120,7 +121,8 @@ def _from_long_history(known: Known, place: Hashable, period: pd.Period) -> Comb
 
     target = known.growth[place].reindex(pd.period_range(end=period, periods=len(months) // months_a_period)).to_numpy()
     start = np.isfinite(values[:, usable]).any(axis=1).argmax() // months_a_period
-    if not usable.any() or np.isfinite(target[start:]).sum() < LONG_HISTORY:
+    horizon = np.isnan(target[::-1]).argmin()
+    if not usable.any() or np.isfinite(target[start:]).sum() < max(LONG_HISTORY, PERIODS_A_STEP_AHEAD * horizon):
         return None
     kept = np.ix_(np.arange(start * months_a_period, len(months)), usable)
     return combine(target[start:], Indicators(values[kept], early[kept], quarterly[usable]), months_a_period)
@@ -133,7 +135,10 @@ def _intervals(fits: list[Combined], level: float) -> dict[str, float]:
     summed_errors = np.sum([fit.past_errors[-shortest:] for fit in fits], axis=0)
     change = sum(fit.prediction for fit in fits)
     growth_margin = margin(latest.past_errors, latest.recency, level)
-    change_margin = margin(summed_errors, latest.recency[-shortest:], level)
+    if np.isfinite(summed_errors).sum() >= FEWEST_VALUES:
+        change_margin = margin(summed_errors, latest.recency[-shortest:], level)
+    else:  # gaps leave no run of past periods, so the errors are taken to add up
+        change_margin = sum(margin(fit.past_errors, fit.recency, level) for fit in fits)
     return {
         "growth": latest.prediction,
         "lower": latest.prediction - growth_margin,

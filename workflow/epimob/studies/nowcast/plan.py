@@ -13,7 +13,7 @@ from epimob.methods.nowcasting.pooled import FEWEST_GROWTH_RATES
 from epimob.pipeline.study import Plan
 from epimob.settings.base import Section
 from epimob.studies.checks import matched, require_step
-from epimob.studies.nowcast.inputs import SLOW_STEPS, is_level, series
+from epimob.studies.nowcast.inputs import is_level, series
 from epimob.studies.nowcast.jobs import CountryJob, CurrentJob, PeriodJob
 from epimob.studies.nowcast.settings import Nowcast
 
@@ -38,7 +38,6 @@ class Reach:
 
 
 def plan(settings: Nowcast, data: Data) -> Plan:
-    require_step(data, settings.target, ("month", "quarter"), "nowcast.target")
     if unknown := set(settings.delays) - settings.variables():
         raise InputError(f"nowcast.delays names {listing(unknown)}, which the study does not use.")
     remarks: list[str] = []
@@ -68,9 +67,10 @@ def _checked_levels(settings: Nowcast, data: Data, remarks: list[str]) -> pd.Dat
     """The target, in the places that have every indicator."""
     places = data.select(settings.places, settings.target, "nowcast.places")
     for name in settings.indicators:
-        require_step(data, name, ("day", "week", *SLOW_STEPS), "nowcast.indicators")
         places = matched(data, places, [name], name, remarks)
     levels = series(data, settings.target, places)
+    if not isinstance(levels.index, pd.PeriodIndex):
+        require_step(data, settings.target, ("month", "quarter"), "nowcast.target")
     if not places or (is_level(data, settings.target) and (levels <= 0).any(axis=None)):
         raise InputError(
             f"nowcast.target: {settings.target!r} must be a level above zero, in places that have every indicator. "
@@ -81,8 +81,9 @@ def _checked_levels(settings: Nowcast, data: Data, remarks: list[str]) -> pd.Dat
 
 def _ragged_edge(settings: Nowcast, data: Data, places: list[str]) -> tuple[pd.Timestamp, dict[str, int]]:
     """The date on which the data was put together, and the days by which each slow indicator trailed it."""
-    ends = {name: last_day(series(data, name, places).last_valid_index()) for name in settings.indicators}
-    slow = [name for name in ends if data.variable(name).step in SLOW_STEPS]
+    latest = {name: series(data, name, places).last_valid_index() for name in settings.indicators}
+    ends = {name: last_day(label) for name, label in latest.items()}
+    slow = [name for name, label in latest.items() if isinstance(label, pd.Period)]
     releases = [ends[name] + pd.Timedelta(days=settings.delays.get(name, 0)) for name in slow]
     closes = max([*ends.values(), *releases])
     trailing = {name: (closes - ends[name]).days for name in slow}
