@@ -1,12 +1,13 @@
-from pathlib import Path
+from epimob.pipeline.job import as_job
 
-from epimob.data.tables import read_bundle
-from epimob.pipeline.csv_files import write_table
-from epimob.pipeline.job import logged
-from epimob.pipeline.registry import run_tables, studies
-from epimob.report.run_tables import claim_tables
+with as_job(globals()) as snakemake:
+    from pathlib import Path
 
-with logged(globals()) as snakemake:
+    from epimob.data.tables import read_bundle
+    from epimob.pipeline.csv_files import write_table
+    from epimob.pipeline.registry import run_tables, studies
+    from epimob.report.run_tables import claim_tables
+
     tables = claim_tables([(studies()[name], read_bundle(path)) for name, path in snakemake.input.items()])
     for path in map(Path, snakemake.output.tables):
         write_table(path, run_tables()[path.stem], tables[path.stem])

@@ -1,8 +1,9 @@
-from pathlib import Path
+from epimob.pipeline.job import as_job
 
-from epimob.data.hubs.reader import read_hub
-from epimob.pipeline.job import logged
-from epimob.settings.inputs import Hub
+with as_job(globals()) as snakemake:
+    from pathlib import Path
 
-with logged(globals()) as snakemake:
+    from epimob.data.hubs.reader import read_hub
+    from epimob.settings.inputs import Hub
+
     read_hub(Hub.model_validate_json(snakemake.params.settings)).write(Path(snakemake.output.clean))

@@ -1,8 +1,9 @@
-from pathlib import Path
+from epimob.pipeline.job import as_job
 
-from epimob.data.user.series import read_series
-from epimob.pipeline.job import logged
-from epimob.settings.inputs import SeriesFile
+with as_job(globals()) as snakemake:
+    from pathlib import Path
 
-with logged(globals()) as snakemake:
+    from epimob.data.user.series import read_series
+    from epimob.settings.inputs import SeriesFile
+
     read_series(SeriesFile.model_validate_json(snakemake.params.settings)).write(Path(snakemake.output.clean))

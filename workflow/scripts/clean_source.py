@@ -1,7 +1,8 @@
-from pathlib import Path
+from epimob.pipeline.job import as_job
 
-from epimob.pipeline.datasets import read_dataset
-from epimob.pipeline.job import logged
+with as_job(globals()) as snakemake:
+    from pathlib import Path
 
-with logged(globals()) as snakemake:
+    from epimob.pipeline.datasets import read_dataset
+
     read_dataset(snakemake.wildcards.dataset).write(Path(snakemake.output.clean))

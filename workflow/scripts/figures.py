@@ -1,12 +1,13 @@
-import json
+from epimob.pipeline.job import as_job
 
-from epimob.data.tables import read_bundle
-from epimob.files import read_json, write_text
-from epimob.pipeline.job import logged
-from epimob.pipeline.registry import studies
-from epimob.report.drawing import draw_all
+with as_job(globals()) as snakemake:
+    import json
 
-with logged(globals()) as snakemake:
+    from epimob.data.tables import read_bundle
+    from epimob.files import read_json, write_text
+    from epimob.pipeline.registry import studies
+    from epimob.report.drawing import draw_all
+
     study = studies()[snakemake.params.study]
     settings = study.settings.model_validate(read_json(snakemake.input.plan)["settings"])
     tables = read_bundle(snakemake.input.bundle)

@@ -1,13 +1,14 @@
-import json
+from epimob.pipeline.job import as_job
 
-from epimob.data.store import Data
-from epimob.data.tables import write_bundle
-from epimob.pipeline import steps
-from epimob.pipeline.job import logged
-from epimob.pipeline.registry import studies
+with as_job(globals()) as snakemake:
+    import json
 
-with logged(globals()) as snakemake:
+    from epimob.data.store import shared_data
+    from epimob.data.tables import write_bundle
+    from epimob.pipeline import steps
+    from epimob.pipeline.registry import studies
+
     study = studies()[snakemake.wildcards.study]
     arguments = json.loads(snakemake.params.arguments)
-    tables = steps.fit(study, snakemake.wildcards.kind, arguments, Data(snakemake.input), snakemake.params.seed)
+    tables = steps.fit(study, snakemake.wildcards.kind, arguments, shared_data(*snakemake.input), snakemake.params.seed)
     write_bundle(snakemake.output.tables, tables)

@@ -1,18 +1,19 @@
-from pathlib import Path
+from epimob.pipeline.job import as_job
 
-from epimob.data.tables import read_bundle
-from epimob.files import read_json, write_text
-from epimob.pipeline.csv_files import read_csv
-from epimob.pipeline.job import logged
-from epimob.pipeline.provenance import provenance_name, stale
-from epimob.pipeline.registry import run_tables, studies
-from epimob.pipeline.steps import require_a_fit
-from epimob.pipeline.tables_of_a_run import CLAIMS
-from epimob.pipeline.tidying import drop_run_pages, tidy_run
-from epimob.report.page import Page
-from epimob.report.section import Section
+with as_job(globals()) as snakemake:
+    from pathlib import Path
 
-with logged(globals()) as snakemake:
+    from epimob.data.tables import read_bundle
+    from epimob.files import read_json, write_text
+    from epimob.pipeline.csv_files import read_csv
+    from epimob.pipeline.provenance import provenance_name, stale
+    from epimob.pipeline.registry import run_tables, studies
+    from epimob.pipeline.steps import require_a_fit
+    from epimob.pipeline.tables_of_a_run import CLAIMS
+    from epimob.pipeline.tidying import drop_run_pages, tidy_run
+    from epimob.report.page import Page
+    from epimob.report.section import Section
+
     folder = Path(snakemake.params.results)
     names = snakemake.params.studies
     current = snakemake.params.current

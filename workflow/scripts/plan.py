@@ -1,12 +1,13 @@
-import json
+from epimob.pipeline.job import as_job
 
-from epimob.data.store import Data
-from epimob.files import write_text
-from epimob.pipeline import steps
-from epimob.pipeline.job import logged
-from epimob.pipeline.registry import studies
+with as_job(globals()) as snakemake:
+    import json
 
-with logged(globals()) as snakemake:
+    from epimob.data.store import Data
+    from epimob.files import write_text
+    from epimob.pipeline import steps
+    from epimob.pipeline.registry import studies
+
     study = studies()[snakemake.wildcards.study]
     settings = study.settings.model_validate_json(snakemake.params.settings)
     plan = steps.plan(study, settings, Data(snakemake.input.clean))

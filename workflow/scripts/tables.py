@@ -1,16 +1,17 @@
-from pathlib import Path
+from epimob.pipeline.job import as_job
 
-from epimob.data.store import Data
-from epimob.data.tables import read_bundle, write_bundle
-from epimob.files import read_json
-from epimob.pipeline import steps
-from epimob.pipeline.csv_files import write_tables
-from epimob.pipeline.job import logged
-from epimob.pipeline.provenance import write_provenance
-from epimob.pipeline.registry import studies
-from epimob.pipeline.tidying import replace_outputs
+with as_job(globals()) as snakemake:
+    from pathlib import Path
 
-with logged(globals()) as snakemake:
+    from epimob.data.store import Data
+    from epimob.data.tables import read_bundle, write_bundle
+    from epimob.files import read_json
+    from epimob.pipeline import steps
+    from epimob.pipeline.csv_files import write_tables
+    from epimob.pipeline.provenance import write_provenance
+    from epimob.pipeline.registry import studies
+    from epimob.pipeline.tidying import replace_outputs
+
     study = studies()[snakemake.params.study]
     plan = read_json(snakemake.input.plan)
     jobs = map(read_bundle, snakemake.input.jobs)

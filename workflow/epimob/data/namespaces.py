@@ -25,7 +25,7 @@ class Codes:
     declared: str = ""
 
     @classmethod
-    def read(cls, folder: Path) -> "Codes":
+    def read(cls, folder: Path) -> Codes:
         table = pd.read_parquet(folder / "places.parquet")
         if not (folder / "codes.parquet").exists():
             return cls(table, folder.name, declared="places")
@@ -73,10 +73,13 @@ class Namespaces:
             for folder, codes in self.codes.items()
         }
 
+    @cached_property
+    def _stored(self) -> dict[Path, dict[str, str]]:
+        return {folder: table.set_index("place")["stored"].to_dict() for folder, table in self.tables.items()}
+
     def own(self, folder: Path, places: list[str]) -> list[str | None]:
         """The code under which the dataset holds each place's own series."""
-        stored = dict(zip(self.tables[folder]["place"], self.tables[folder]["stored"], strict=True))
-        return [stored.get(place) for place in places]
+        return [self._stored[folder].get(place) for place in places]
 
     def lent(self, folder: Path, places: list[str]) -> list[str | None]:
         """The code of the series that the dataset can lend to each place: its region's, or the only one."""

@@ -3,21 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from epimob.data.codes import key
-from epimob.data.holders import Holder, days_after, on_one_calendar, weeks_ending
+from epimob.data.holders import WEEK, Holder, days_after, on_one_calendar, weeks_ending
 from epimob.data.namespaces import Namespaces
 from epimob.data.tables import EVERYWHERE, Variable
 from epimob.errors import InputError, listing
 from epimob.methods.common.calendar import FREQUENCIES
 from epimob.methods.forecasting.versions import Versions, known_on, snapshots, through_last_value
 
-WEEK = pd.Timedelta(days=7)
 FEWEST_DAYS_FOR_A_MEAN = 4
 MOST_VARIABLES_NAMED = 40
 
@@ -28,17 +27,21 @@ Redate = Callable[[Holder, pd.DataFrame], pd.DataFrame]
 class Data:
     """Clean datasets, read on demand. Where two give the same value, the later one wins."""
 
-    def __init__(self, folders: Iterable[str | Path], reported: bool = False, floored: bool = True) -> None:
+    def __init__(self, folders: Iterable[str | Path]) -> None:
         self.folders = [Path(folder) for folder in folders]
-        self._reported = reported
-        self._floored = floored
+        self._reported = False
+        self._floored = True
         self._holders: dict[str, list[Holder]] = {}
         self._read_already: dict[tuple[Path, str, tuple[str, ...]], pd.DataFrame] = {}
+        self._having: dict[tuple[Path, str], set[str]] = {}
         self._released: dict[Path, pd.DataFrame] = {}  # stands in for a dataset's latest version of one variable
 
-    def as_reported(self, floored: bool = True) -> "Data":
+    def as_reported(self, floored: bool = True) -> Data:
         """The same data with its counts as they were reported. Unless `floored`, a correction stays negative."""
-        return Data(self.folders, reported=True, floored=floored)
+        view = copy(self)  # which shares what has been read
+        view._reported = True
+        view._floored = floored
+        return view
 
     @cached_property
     def namespaces(self) -> Namespaces:
@@ -122,13 +125,18 @@ class Data:
         """The places for which the variable has values of their own. Totals count only on request, or if alone."""
         by_scope: dict[str, set[str]] = defaultdict(set)
         for holder in self.holders(name):
-            series = pd.read_parquet(holder.folder / "series.parquet", columns=["place", name]).dropna()
-            codes = self.namespaces.tables[holder.folder].set_index("stored")["place"]
-            by_scope[self.namespaces.scopes[holder.folder]] |= set(codes[series["place"].unique()])
+            by_scope[self.namespaces.scopes[holder.folder]] |= self._places_having(holder.folder, name)
         if totals:
             return sorted(set().union(*by_scope.values()))
         finest = by_scope["places"] or by_scope["regions"] or by_scope["everywhere"] or by_scope["analogues"]
         return sorted(finest - self.totals or finest)
+
+    def _places_having(self, folder: Path, name: str) -> set[str]:
+        if (folder, name) not in self._having:
+            series = pd.read_parquet(folder / "series.parquet", columns=["place", name]).dropna()
+            codes = self.namespaces.tables[folder].set_index("stored")["place"]
+            self._having[folder, name] = set(codes[series["place"].unique()])
+        return self._having[folder, name]
 
     def select(self, asked: Sequence[str] | None, name: str, setting: str) -> list[str]:
         """The codes of the places asked for, by code or name; by default, all that have the variable."""
@@ -180,9 +188,7 @@ class Data:
         Counts are as they were reported, so a correction is negative.
         """
         stored = {holder.folder: self._snapshots(holder) for holder in self.holders(name)}
-        then = copy(self)
-        then._reported = True
-        then._floored = False
+        then = self.as_reported(floored=False)
         versions = {}
         for as_of in sorted(set().union(*stored.values())):
             then._released = {folder: _last(known_on(own, as_of)) for folder, own in stored.items() if own}
@@ -247,11 +253,11 @@ class Data:
             for scope in ("regions", "everywhere"):
                 sources.append((self.namespaces.lent, [holder for holder in holders if scopes[holder.folder] == scope]))
 
-        result = pd.DataFrame(index=dates, columns=pd.Index(list(places), name="place"), dtype=float)
+        result = pd.DataFrame(np.nan, dates, pd.Index(list(places), name="place"))
         served = pd.Series(False, result.columns)
         for codes_in, lenders in sources:
-            waiting = list(result.columns[~served.to_numpy()])
-            for holder in lenders:
+            waiting = result.columns[~served.to_numpy()].tolist()
+            for holder in lenders if waiting else []:
                 table = self._pivot(holder, waiting, codes_in(holder.folder, waiting)).dropna(axis=1, how="all")
                 if not table.empty:
                     values = redate(holder, table).reindex_like(result)
@@ -277,6 +283,12 @@ class Data:
     def _read(folder: Path, name: str) -> pd.DataFrame | None:
         path = folder / f"{name}.parquet"
         return pd.read_parquet(path) if path.exists() else None
+
+
+@lru_cache(maxsize=2)
+def shared_data(*folders: str) -> Data:
+    """For the jobs that one process carries out in one run, during which no clean dataset changes."""
+    return Data(folders)
 
 
 def _dates_by_places(path: Path, name: str, codes: tuple[str, ...]) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from epimob.data.store import Data
@@ -32,7 +33,7 @@ class Metrics:
     stay_home: list[str]
 
     @classmethod
-    def load(cls, job: IndexJob, data: Data, names: list[str], places: list[str]) -> "Metrics":
+    def load(cls, job: IndexJob, data: Data, names: list[str], places: list[str]) -> Metrics:
         tables = {name: data.wide(name, places, job.outcome) + data.variable(name).baseline for name in names}
         whole = pd.concat(tables, axis=1).swaplevel(axis=1).sort_index(axis=1)
         raw = between(whole, job.start and job.start - BASELINE, job.end)
@@ -107,4 +108,5 @@ def _short_gaps_filled(table: pd.DataFrame) -> pd.DataFrame:
     """One absent day would otherwise cost the model every row that has it as a lag."""
     row_of_value = table.mul(0).add(pd.Series(range(len(table)), table.index), axis=0)
     gap = row_of_value.bfill() - row_of_value.ffill() - 1
-    return table.interpolate().where(gap <= LONGEST_FILLED_GAP)
+    filled = np.where(gap <= LONGEST_FILLED_GAP, table.interpolate(), np.nan)  # pandas' would split it by column
+    return pd.DataFrame(filled, table.index, table.columns)
