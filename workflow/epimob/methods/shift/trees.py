@@ -20,6 +20,7 @@ FOREST_DEPTH = 7
 FOREST_ROWS = 0.63  # 1 − 1/e, the share of rows in a bootstrap sample
 FOREST_COLUMNS = 0.5  # the share that each node may split on
 LEAST_GAIN = 1e-12
+TIE = 1e-10  # a split must beat an earlier one by this share, which is more than rounding
 
 
 def binned(x: np.ndarray, among: np.ndarray) -> np.ndarray:
@@ -38,19 +39,24 @@ def binned(x: np.ndarray, among: np.ndarray) -> np.ndarray:
 def boost(bins: np.ndarray, y: np.ndarray, weights: np.ndarray, new: np.ndarray, logistic: bool) -> np.ndarray:
     """Predictions for the `new` rows."""
     mean = np.sum(weights * y) / weights.sum()
-    start = np.log(mean / (1 - mean)) if logistic else mean
-    fitted = np.full(len(y), start)
-    predicted = np.full(len(new), start)
-    rows = np.arange(len(y))
+    fitted = np.full(len(y), mean / (1 - mean) if logistic else mean)  # as odds, which need one exp a leaf, not a row
+    predicted = np.full(len(new), np.log(fitted[0]) if logistic else mean)
+    rows = np.arange(len(y)).astype(np.uint32)
     slopes = np.empty((len(y), 2))  # each row's gradient and curvature
+    histograms = np.empty((2**BOOSTING_DEPTH, bins.shape[1], BINS, 2))
     for _ in range(BOOSTING_ROUNDS):
         for i in range(len(y)):
-            value = 1 / (1 + np.exp(-fitted[i])) if logistic else fitted[i]
+            value = fitted[i] / (1 + fitted[i]) if logistic else fitted[i]
             slopes[i, 0] = weights[i] * (value - y[i])
             slopes[i, 1] = weights[i] * (value * (1 - value) if logistic else 1.0)
-        tree = _grow(bins, slopes, rows, BOOSTING_DEPTH, BOOSTING_RIDGE, bins.shape[1])
-        _add(tree, bins, fitted, BOOSTING_RATE)
-        _add(tree, new, predicted, BOOSTING_RATE)
+        columns, cuts, values, spans = _grow(bins, slopes, rows, histograms, BOOSTING_RIDGE, bins.shape[1])
+        for leaf in range(len(columns)):
+            if columns[leaf] == LEAF:
+                step = BOOSTING_RATE * values[leaf]
+                factor = np.exp(step)
+                for row in rows[spans[leaf, 0] : spans[leaf, 1]]:
+                    fitted[row] = fitted[row] * factor if logistic else fitted[row] + step
+        _add(columns, cuts, values, new, predicted, BOOSTING_RATE)
     return 1 / (1 + np.exp(-predicted)) if logistic else predicted
 
 
@@ -62,98 +68,120 @@ def forest(bins: np.ndarray, y: np.ndarray, weights: np.ndarray, new: np.ndarray
     slopes = np.column_stack((weights * (mean - y), weights))
     predicted = np.full(len(new), mean)
     tried = max(int(FOREST_COLUMNS * bins.shape[1]), 1)
+    histograms = np.empty((2**FOREST_DEPTH, bins.shape[1], BINS, 2))
     for _ in range(FOREST_TREES):
-        rows = np.flatnonzero(np.random.random(len(y)) < FOREST_ROWS)  # noqa: NPY002
-        _add(_grow(bins, slopes, rows, FOREST_DEPTH, LEAST_GAIN, tried), new, predicted, 1 / FOREST_TREES)
+        rows = np.flatnonzero(np.random.random(len(y)) < FOREST_ROWS).astype(np.uint32)  # noqa: NPY002
+        columns, cuts, values, _ = _grow(bins, slopes, rows, histograms, LEAST_GAIN, tried)
+        _add(columns, cuts, values, new, predicted, 1 / FOREST_TREES)
     return predicted
 
 
 @compiled
-def _grow(bins: np.ndarray, slopes: np.ndarray, rows: np.ndarray, depth: int, ridge: float, tried: int) -> tuple:
-    """Each node's column, cut and value. Node k has the children 2k and 2k + 1, and `rows` is sorted into them."""
-    nodes = 2 ** (depth + 1)
+def _grow(
+    bins: np.ndarray, slopes: np.ndarray, rows: np.ndarray, histograms: np.ndarray, ridge: float, tried: int
+) -> tuple:
+    """Each node's column, cut, value and span of `rows`, which is sorted into them.
+
+    Node k has the children 2k and 2k + 1. `histograms` is room for the sums of each node that may split, by column
+    and bin. Only the smaller child is counted, since the other holds the rest of its parent.
+    """
+    nodes = 2 * len(histograms)
     columns = np.full(nodes, LEAF)
     cuts = np.zeros(nodes, np.uint8)
     values = np.zeros(nodes)
     spans = np.zeros((nodes, 2), np.int64)
     totals = np.zeros((nodes, 2))
     spans[1, 1] = len(rows)
-    for row in rows:
-        totals[1, 0] += slopes[row, 0]
-        totals[1, 1] += slopes[row, 1]
+    _count(bins, slopes, rows, histograms[1])
+    for cell in range(BINS):
+        totals[1, 0] += histograms[1, 0, cell, 0]
+        totals[1, 1] += histograms[1, 0, cell, 1]
     order = np.arange(bins.shape[1])
-    histogram = np.empty((tried, BINS, 2))
     for node in range(1, nodes):
         gradient, curvature = totals[node, 0], totals[node, 1]
         values[node] = -gradient / (curvature + ridge)
-        if node >= nodes // 2 or curvature < 2 * LEAST_WEIGHT:
+        if node >= len(histograms) or curvature < 2 * LEAST_WEIGHT:
             continue
         if tried < len(order):
             np.random.shuffle(order)  # noqa: NPY002
-        first, last = spans[node, 0], spans[node, 1]
-        _count(bins, slopes, rows[first:last], order, histogram)
-        position, cut, left_gradient, left_curvature = _best_split(histogram, gradient, curvature, ridge)
-        if position == LEAF:
+        split = _best_split(histograms[node], order[:tried], gradient, curvature, ridge)
+        column, cut, left_gradient, left_curvature = split
+        if column == LEAF:
             continue
-        columns[node] = order[position]
+        columns[node] = column
         cuts[node] = cut
-        middle = first + _partition(bins, rows[first:last], columns[node], cut)
-        spans[2 * node, 0], spans[2 * node, 1] = first, middle
-        spans[2 * node + 1, 0], spans[2 * node + 1, 1] = middle, last
-        totals[2 * node, 0], totals[2 * node, 1] = left_gradient, left_curvature
-        totals[2 * node + 1, 0], totals[2 * node + 1, 1] = gradient - left_gradient, curvature - left_curvature
-    return columns, cuts, values
+        first, last = spans[node, 0], spans[node, 1]
+        middle = first + np.int64(_partition(bins[:, column], rows[first:last], cut))
+        left, right = 2 * node, 2 * node + 1
+        spans[left, 0], spans[left, 1] = first, middle
+        spans[right, 0], spans[right, 1] = middle, last
+        totals[left, 0], totals[left, 1] = left_gradient, left_curvature
+        totals[right, 0], totals[right, 1] = gradient - left_gradient, curvature - left_curvature
+        if left < len(histograms):
+            smaller, larger = (left, right) if middle - first < last - middle else (right, left)
+            _count(bins, slopes, rows[spans[smaller, 0] : spans[smaller, 1]], histograms[smaller])
+            _subtract(histograms[node].ravel(), histograms[smaller].ravel(), histograms[larger].ravel())
+    return columns, cuts, values, spans
 
 
 @compiled
-def _count(bins: np.ndarray, slopes: np.ndarray, rows: np.ndarray, order: np.ndarray, histogram: np.ndarray) -> None:
-    histogram[:] = 0
+def _count(bins: np.ndarray, slopes: np.ndarray, rows: np.ndarray, histogram: np.ndarray) -> None:
+    cells = histogram.ravel()
+    for cell in range(len(cells)):
+        cells[cell] = 0
     for row in rows:
-        unsigned = np.uint64(row)  # spares a test for negative indices
-        gradient, curvature = slopes[unsigned, 0], slopes[unsigned, 1]
-        for position in range(len(histogram)):
-            cell = bins[unsigned, np.uint64(order[position])]
-            histogram[position, cell, 0] += gradient
-            histogram[position, cell, 1] += curvature
+        gradient, curvature = slopes[row, 0], slopes[row, 1]
+        for column in range(len(histogram)):
+            first = np.uint64(2 * (BINS * column + bins[row, column]))  # unsigned, it needs no test for a sign
+            cells[first] += gradient
+            cells[first + np.uint64(1)] += curvature
 
 
 @compiled
-def _best_split(histogram: np.ndarray, gradient: float, curvature: float, ridge: float) -> tuple:
-    """The histogram's row, the last bin on the left, and the left side's sums."""
+def _subtract(whole: np.ndarray, part: np.ndarray, rest: np.ndarray) -> None:
+    for cell in range(len(whole)):
+        rest[cell] = whole[cell] - part[cell]
+
+
+@compiled
+def _best_split(histogram: np.ndarray, columns: np.ndarray, gradient: float, curvature: float, ridge: float) -> tuple:
+    """The column, the last bin on the left, and the left side's sums."""
     best = (LEAF, 0, 0.0, 0.0)
-    highest = gradient**2 / (curvature + ridge) + LEAST_GAIN
-    for position in range(len(histogram)):
+    highest = gradient**2 / (curvature + ridge) * (1 + TIE) + LEAST_GAIN
+    for column in columns:
+        sums = histogram[column]
         left_gradient = 0.0
         left_curvature = 0.0
         for cut in range(BINS - 1):
-            left_gradient += histogram[position, cut, 0]
-            left_curvature += histogram[position, cut, 1]
+            left_gradient += sums[cut, 0]
+            left_curvature += sums[cut, 1]
             if curvature - left_curvature < LEAST_WEIGHT:
                 break
             left = left_curvature + ridge
             right = curvature - left_curvature + ridge
             scaled_score = left_gradient**2 * right + (gradient - left_gradient) ** 2 * left
             if scaled_score > highest * left * right and left_curvature >= LEAST_WEIGHT:
-                highest = scaled_score / (left * right) + LEAST_GAIN
-                best = (position, cut, left_gradient, left_curvature)
+                highest = scaled_score / (left * right) * (1 + TIE) + LEAST_GAIN
+                best = (column, cut, left_gradient, left_curvature)
     return best
 
 
 @compiled
-def _partition(bins: np.ndarray, rows: np.ndarray, column: int, cut: int) -> int:
+def _partition(column: np.ndarray, rows: np.ndarray, cut: int) -> int:
     """Move the rows at or under the cut to the front, and count them."""
-    under = 0
+    under = np.uint64(0)
     for position in range(len(rows)):
         row = rows[position]
         rows[position] = rows[under]
         rows[under] = row
-        under += bins[row, column] <= cut
-    return under
+        under += np.uint64(column[row] <= cut)
+    return int(under)
 
 
 @compiled
-def _add(tree: tuple, bins: np.ndarray, sums: np.ndarray, rate: float) -> None:
-    columns, cuts, values = tree
+def _add(
+    columns: np.ndarray, cuts: np.ndarray, values: np.ndarray, bins: np.ndarray, sums: np.ndarray, rate: float
+) -> None:
     for row in range(len(bins)):
         node = 1
         while columns[node] != LEAF:
