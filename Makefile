@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 CORES ?= all
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
@@ -39,9 +39,9 @@ lint: .venv/installed
 	"$(BIN)/snakefmt" --check Snakefile workflow
 	"$(BIN)/snakemake" --lint
 
-.venv/installed: pyproject.toml envs/requirements.txt
-	$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13) and "epimob needs Python 3.11 to 3.13. Try: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
+.venv/installed: .python-version pyproject.toml envs/requirements.txt
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "epimob needs Python 3.14. Try: make PYTHON=python3.14")'
+	$(PYTHON) -m venv --clear .venv
 	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check -r envs/requirements.txt
 	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --no-deps --editable .
 	touch $@

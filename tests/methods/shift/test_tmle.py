@@ -93,7 +93,7 @@ def test_units_and_row_order_change_nothing():
 
 
 def test_scikit_learn_estimators_are_learners_and_nesting_agrees():
-    assert effect(learners=[LinearRegression(), LogisticRegression(C=1e6)]).estimate == pytest.approx(
+    assert effect(learners=[LinearRegression(), LogisticRegression(alpha=1e-9)]).estimate == pytest.approx(
         effect().estimate, abs=0.02
     )
     library = {"learners": ["mean", "glm", "gam"], "repeats": 1}

@@ -23,14 +23,14 @@ class Holder:
     file: str
 
     @classmethod
-    def of(cls, row: pd.Series, file: str) -> "Holder":
+    def of(cls, row: pd.Series, file: str) -> Holder:
         """From a row of the catalogue."""
         after = None if pd.isna(row["days_after"]) else int(row["days_after"])
         stay_home = None if pd.isna(row["stay_home"]) else bool(row["stay_home"])
         variable = Variable(row["kind"], row["step"], row["baseline"], stay_home, after)
         return cls(row["variable"], variable, row["first"], row["last"], row["folder"], file)
 
-    def offset_to(self, other: "Holder") -> pd.Timedelta:
+    def offset_to(self, other: Holder) -> pd.Timedelta:
         """What dates this one's weeks as the other dates its own: by their first day, or by their last."""
         own = self.variable
         theirs = other.variable

@@ -76,5 +76,5 @@ def lock(run: Run) -> None:
     _held.append(Path(run.work, ".lock").open("a"))  # noqa: SIM115
     try:
         fcntl.lockf(_held[-1], fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
+    except BlockingIOError, PermissionError:
         raise InputError(f"Another Snakemake is already running {run.config.name!r} in this folder.") from None

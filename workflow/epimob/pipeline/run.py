@@ -42,7 +42,7 @@ class Run:
         return f"resources/simulated/{self.config.name}"
 
     @cached_property
-    def studies(self) -> dict[str, "StudyRun"]:
+    def studies(self) -> dict[str, StudyRun]:
         return {name: StudyRun(self, studies()[name], settings) for name, settings in self.config.studies.items()}
 
     @cached_property

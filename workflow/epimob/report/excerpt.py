@@ -23,7 +23,7 @@ class Excerpt:
     total: int
 
     @classmethod
-    def of(cls, table: Table, rows: pd.DataFrame, folder: str = "") -> "Excerpt":
+    def of(cls, table: Table, rows: pd.DataFrame, folder: str = "") -> Excerpt:
         shown = rows.drop(columns=table.observed, errors="ignore").dropna(axis=1, how="all")
         shown = shown.iloc[:MOST_ROWS, :MOST_COLUMNS]
         meanings = {column.name: column.meaning for column in table.columns}

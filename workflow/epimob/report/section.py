@@ -30,7 +30,7 @@ class Picture:
     chart: Chart | None
 
     @classmethod
-    def of(cls, figure: Figure, settings: StudySettings, tables: Tables, folder: Path) -> "Picture":
+    def of(cls, figure: Figure, settings: StudySettings, tables: Tables, folder: Path) -> Picture:
         chart = resolve_name(figure.by_place)(tables, settings) if figure.by_place else None
         has_choice = chart and any(rows["place"].nunique() > 1 for rows in chart.quantities.values())
         return cls(folder / "figures" / f"{figure.name}.png", figure.caption, chart if has_choice else None)
@@ -51,7 +51,7 @@ class Review:
         return {verdict: verdicts.count(verdict) for verdict in VERDICTS if verdict in verdicts}
 
     @classmethod
-    def of(cls, paper: Paper, tables: Tables) -> "Review":
+    def of(cls, paper: Paper, tables: Tables) -> Review:
         claims = pd.DataFrame(claim.row() for claim in resolve_name(paper.claims)(tables))
         by_role = {role: rows[CLAIM_COLUMNS] for role, rows in claims.groupby("role")}
         lesser = [
@@ -87,7 +87,7 @@ class Section:
         drawn: list[str],
         folder: Path,
         with_paper: bool,
-    ) -> "Section":
+    ) -> Section:
         def excerpt(table: Table) -> Excerpt:
             rows = named(tables, table.name) if "place" in table.keys else tables[table.name]
             return Excerpt.of(table, rows, f"{study.name}/")

@@ -71,7 +71,7 @@ class Section(BaseModel):
         return self.model_copy(update=changes)
 
     @classmethod
-    def taken_from(cls, source: "Section", **others: Any) -> Self:
+    def taken_from(cls, source: Section, **others: Any) -> Self:
         """This section, with `others` and those values of `source` that it has a field for."""
         shared = {name: value for name, value in source if name in cls.model_fields}
         return cls(**shared | others)

@@ -21,7 +21,7 @@ class CleanHub:
     model_output: Path | None
 
     @classmethod
-    def of(cls, data: Data, forecast: str) -> "CleanHub | None":
+    def of(cls, data: Data, forecast: str) -> CleanHub | None:
         """If the variable `forecast` is none of the hub's, it stands in for the hub's own data."""
         config = data.extra("tasks")
         targets = data.extra("hub_targets")

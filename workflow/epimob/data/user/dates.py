@@ -96,7 +96,7 @@ def _parsed(text: str, formats: list[str]) -> datetime.date | None:
     for pattern in formats:
         try:
             return datetime.datetime.strptime(text, pattern).date()
-        except (ValueError, re.error):  # the latter, from a format that repeats a directive
+        except ValueError, re.error:  # the latter, from a format that repeats a directive
             continue
     return None
 

@@ -49,7 +49,7 @@ class Sheet:
     def text(self, header: str) -> pd.Series:
         return as_text(self[header])
 
-    def keep(self, rows: pd.Series) -> "Sheet":
+    def keep(self, rows: pd.Series) -> Sheet:
         return self if rows.all() else replace(self, cells=self.cells[rows.to_numpy()])
 
     def refuse(self, column: pd.Series, bad: pd.Series | np.ndarray, problem: str) -> None:

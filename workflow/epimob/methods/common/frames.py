@@ -8,6 +8,7 @@ import pandas as pd
 
 from epimob.errors import InputError, listing
 from epimob.methods.common.calendar import PERIODS, calendar, checked_dates, refuse_repeats
+from epimob.methods.common.constants import TINY
 
 MOST_NUMERIC_LEVELS = 20  # a text column with more distinct numbers than this is a measurement, not categories
 NUMERIC_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")  # as pandas' infer_dtype names them
@@ -15,14 +16,13 @@ NUMERIC_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal")  # a
 # if they leave less than this share of its variance.
 SMALLEST_RELATIVE_SPREAD = 1e-6
 SMALLEST_UNEXPLAINED_SHARE = 1e-10
-TINY = 1e-300  # keeps a divisor above zero
 
 
 def as_frame(data: Any, name: str) -> pd.DataFrame:
     """A frame from a frame, a series, an array or a dict of columns. Columns of objects get their values' own type."""
     try:
         return pd.DataFrame(data).infer_objects()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must be a pandas DataFrame or Series, not {type(data).__name__}.") from None
 
 

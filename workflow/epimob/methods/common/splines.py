@@ -9,12 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
+from epimob.methods.common.constants import TINY
+
 LINEAR_TERMS = 2  # the constant and the line, which have no curvature to penalise
 MOST_THIN_PLATE_KNOTS = 500  # the eigendecomposition's cost grows with the cube of this
 # Bounds on one update's factor, and on a smoothing parameter, which otherwise runs to zero or infinity.
 UPDATE_LIMITS = (1e-2, 1e2)
 SMOOTHING_LIMITS = (1e-8, 1e12)
-TINY = 1e-300  # keeps a ratio's terms above zero
 
 
 @dataclass(frozen=True)

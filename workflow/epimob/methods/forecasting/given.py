@@ -27,7 +27,7 @@ class Given:
     analogue_rows: pd.DataFrame | None
 
     @classmethod
-    def read(cls, series: pd.DataFrame, signals: Sequence[str], analogues: pd.DataFrame | None) -> "Given":
+    def read(cls, series: pd.DataFrame, signals: Sequence[str], analogues: pd.DataFrame | None) -> Given:
         names = list(dict.fromkeys(as_list(signals)))
         series = long_frame(series, "series")
         require(series, ["place", "date", "value", *names])
@@ -38,7 +38,7 @@ class Given:
             return cls(rows, names, None)
         return cls(rows, names, _typed(long_frame(analogues, "analogues"), ["value"], "analogues"))
 
-    def on(self, day: pd.Timestamp) -> "Given":
+    def on(self, day: pd.Timestamp) -> Given:
         """Only the rows that are dated, and were released, on or before the day."""
         rows = _known_on(self.rows, day)
         if rows["value"].isna().all():

@@ -43,7 +43,7 @@ class History:
         signals: dict[str, pd.DataFrame] | None = None,
         analogues: pd.DataFrame | None = None,
         versions: tuple[pd.DataFrame, ...] = (),
-    ) -> "History":
+    ) -> History:
         """Cut everything at the origin. Places that `lacking` names must be left out first."""
         observed = values.loc[:origin]
         if (observed < 0).any(axis=None):
@@ -57,7 +57,7 @@ class History:
             versions=tuple(versions),
         )
 
-    def without(self, place: str) -> "History":
+    def without(self, place: str) -> History:
         return replace(
             self,
             observed=self.observed.drop(columns=place),

@@ -23,7 +23,7 @@ class Dependence:
     shared: float
 
     @classmethod
-    def of(cls, errors: np.ndarray) -> "Dependence":
+    def of(cls, errors: np.ndarray) -> Dependence:
         """From past standardised errors, dates × places × steps, which may be NaN."""
         scores = np.nan_to_num(errors).clip(-LARGEST_SCORE, LARGEST_SCORE)
         flat = scores.reshape(-1, scores.shape[-1])

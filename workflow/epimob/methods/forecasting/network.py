@@ -47,7 +47,7 @@ class Network:
     shapes: tuple[tuple[int, ...], ...]
 
     @classmethod
-    def untrained(cls, inputs: int, width: int, steps: int, rng: np.random.Generator) -> "Network":
+    def untrained(cls, inputs: int, width: int, steps: int, rng: np.random.Generator) -> Network:
         """It predicts no change, with one spread at every step."""
         parts = [
             rng.normal(0, inputs**-0.5, (inputs, width)),
@@ -61,7 +61,7 @@ class Network:
         vector = np.concatenate([part.ravel() for part in parts]).astype(np.float32)
         return cls(vector, tuple(part.shape for part in parts))
 
-    def with_further_inputs(self, count: int) -> "Network":
+    def with_further_inputs(self, count: int) -> Network:
         """The same predictions, from inputs that have `count` more columns."""
         first, *middle, shortcut = self._parts(self.parameters)
         padding = ((0, count), (0, 0))
@@ -74,7 +74,7 @@ class Network:
 
     def trained(
         self, batch: Sequence[tuple[Examples, int]], updates: int, rate: float, rng: np.random.Generator
-    ) -> "Network":
+    ) -> Network:
         """Each update draws so many rows from each set of examples. A set may lack the last columns of the inputs."""
         parameters = self.parameters.copy()
         gradient = np.zeros_like(parameters)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from epimob.methods.common.constants import DAYS_A_YEAR
 from epimob.methods.forecasting.history import History
-from epimob.methods.forecasting.panel import LARGEST_GROWTH, YEAR, Panel, earlier, trailing_mean
+from epimob.methods.forecasting.panel import LARGEST_GROWTH, Panel, earlier, trailing_mean
 from epimob.methods.forecasting.revisions import as_known
 
 SMALLEST_UNIT = 0.02  # of a rate's mean: its smallest value stands for one count only if it is under this
@@ -26,7 +27,7 @@ class OwnSeries:
     silent: np.ndarray
 
     @classmethod
-    def of(cls, history: History, has_analogues: bool) -> "OwnSeries":
+    def of(cls, history: History, has_analogues: bool) -> OwnSeries:
         observed = history.observed
         unit = _unit(history)
         seen = observed.notna().to_numpy()
@@ -34,7 +35,7 @@ class OwnSeries:
         values = _carried_forward(history, silent) / unit
         versions = [version.reindex_like(observed).to_numpy().clip(0) / unit for version in history.versions]
         recent, first_reported = as_known(values, versions, history.week)
-        seasonal = has_analogues or len(observed) * 7 / history.week > YEARS_FOR_A_SEASON * YEAR
+        seasonal = has_analogues or len(observed) * 7 / history.week > YEARS_FOR_A_SEASON * DAYS_A_YEAR
         days = observed.index.day_of_year.to_numpy(float) if seasonal else np.full(len(observed), np.nan)
         known = recent[:, None] if first_reported.any() else None
         panel = Panel(values[:, None], seen[:, None], days[:, None], history.week, known)

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
+from epimob.methods.common.constants import DAYS_A_YEAR
 from epimob.methods.forecasting.network import Examples
 
 LAGS = 8  # weeks of growth among the inputs
@@ -21,7 +22,6 @@ LARGEST_DEPARTURE = 0.5  # of a place's growth from the median, when growth is p
 BACKLOG = 2  # a day counts for at most this many times what its weekday or its week suggests
 CUSHION = 0.05  # this share of the level is added to a day, so that a zero is low but not extreme
 NEARLY_EMPTY = 0.2  # of the week's mean
-YEAR = 365.25
 CHRISTMAS = 359
 HOLIDAY_WEEKS = np.arange(-4, 4)  # from Christmas, when visits, admissions and reporting all change
 HOLIDAY_WIDTH = 0.7  # weeks
@@ -139,8 +139,8 @@ class Panel:
 
     def _season(self) -> np.ndarray:
         day = self.day_of_year[..., None, None]
-        angle = 2 * np.pi * day / YEAR
-        from_christmas = ((day - CHRISTMAS + YEAR / 2) % YEAR - YEAR / 2) / 7
+        angle = 2 * np.pi * day / DAYS_A_YEAR
+        from_christmas = ((day - CHRISTMAS + DAYS_A_YEAR / 2) % DAYS_A_YEAR - DAYS_A_YEAR / 2) / 7
         holidays = np.exp(-0.5 * ((from_christmas - HOLIDAY_WEEKS) / HOLIDAY_WIDTH) ** 2)
         return np.nan_to_num(np.concatenate([np.sin(angle), np.cos(angle), holidays], axis=-1))
 

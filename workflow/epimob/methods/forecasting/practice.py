@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
-from epimob.methods.forecasting.panel import YEAR, Panel
+from epimob.methods.common.constants import DAYS_A_YEAR
+from epimob.methods.forecasting.panel import Panel
 
 SIMULATED_WEEKS = 60
 ANALOGUE_WEEKS = 130
@@ -38,7 +39,7 @@ def simulated_waves(groups: int, places: int, week: int, steps: int, rng: np.ran
     weeks = SIMULATED_WEEKS + steps // week
     logs = _waves(BURN_IN_WEEKS + weeks, groups, places, rng)[BURN_IN_WEEKS:]
     logs += _between(WEEKLY_NOISE, (groups, 1), rng) * rng.normal(size=logs.shape)
-    first_days = np.where(np.arange(groups) % 2, rng.uniform(0, YEAR, groups), np.nan)  # half have no season
+    first_days = np.where(np.arange(groups) % 2, rng.uniform(0, DAYS_A_YEAR, groups), np.nan)  # half have no season
     return _counted(logs, np.ones(logs.shape, bool), first_days, week, rng)
 
 
@@ -48,7 +49,7 @@ def resampled_analogues(
     """Random stretches of random weekly analogues, as counts of other sizes and with waves of other heights."""
     known = analogues.where(analogues > 0)
     filled = known.interpolate(limit_direction="both")
-    off_season = filled.rolling(round(YEAR / 7), min_periods=1, center=True).quantile(OFF_SEASON)
+    off_season = filled.rolling(round(DAYS_A_YEAR / 7), min_periods=1, center=True).quantile(OFF_SEASON)
     weeks = min(ANALOGUE_WEEKS, len(analogues))
     rows = np.arange(weeks)[:, None] + rng.integers(len(analogues) - weeks + 1, size=groups)
     columns = np.stack([np.resize(rng.permutation(analogues.shape[1]), places) for _ in range(groups)])
@@ -91,7 +92,7 @@ def _counted(logs: np.ndarray, seen: np.ndarray, first_days: np.ndarray, week: i
         late = counts * (rng.random(counts.shape) < missed)
         counts += np.roll(late, 1, axis=0) - late
     days = first_days + (np.arange(len(logs))[:, None] + 1 - week) * 7 / week
-    return Panel(counts, seen.repeat(week, axis=0), days % YEAR, week)
+    return Panel(counts, seen.repeat(week, axis=0), days % DAYS_A_YEAR, week)
 
 
 def _between(limits: tuple[float, float], shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:

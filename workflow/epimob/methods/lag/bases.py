@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from epimob.errors import CannotFit, InputError
+from epimob.methods.common.constants import DAYS_A_YEAR
 from epimob.methods.common.splines import CubicSpline, centred_spline, cubic_spline, thin_plate
 from epimob.methods.lag.variant import Variant
 
@@ -13,7 +14,6 @@ COVARIATE_QUANTILES = (0, 0.1, 0.5, 0.9, 1)
 CLOSEST_KNOTS = 0.02  # standard deviations; a tied exposure would otherwise put two knots at almost one value
 LAG_KNOTS = 6
 DF_A_YEAR = 8  # of season and trend, as is usual in studies of temperature and deaths
-DAYS_A_YEAR = 365.25
 FEWEST_DATES_A_DF = 2
 
 # The paper's model, made for 245 days of a z-score.

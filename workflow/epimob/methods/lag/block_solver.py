@@ -55,7 +55,7 @@ class NormalEquations:
     @classmethod
     def weigh(
         cls, x: np.ndarray, trend: np.ndarray, basis: np.ndarray, weights: np.ndarray, z: np.ndarray
-    ) -> "NormalEquations":
+    ) -> NormalEquations:
         """From the shared columns, each place's `basis` (days × columns), the weights and the response.
 
         The shared columns are `x` (places × days × columns), then `trend` (days × columns), which is alike in all.
@@ -82,7 +82,7 @@ class NormalEquations:
         u = np.r_[(weighted_z[:, None, :] @ x).sum(axis=0)[0], weighted_z.sum(axis=0) @ trend]
         return cls(np.block([[xx, xt], [xt.T, tt]]), c, d, u, weighted_z @ basis)
 
-    def __sub__(self, other: "NormalEquations") -> "NormalEquations":
+    def __sub__(self, other: NormalEquations) -> NormalEquations:
         return NormalEquations(self.a - other.a, self.c - other.c, self.d - other.d, self.u - other.u, self.v - other.v)
 
     def eliminated(self, own_penalty: np.ndarray) -> Eliminated:

@@ -3,10 +3,9 @@
 import numpy as np
 from scipy.special import stdtr
 
+from epimob.methods.common.constants import TINY
 from epimob.methods.lag.jackknife import BLOCK_DAYS, blocks_of
 from epimob.methods.lag.lag_result import LagModel
-
-TINY = 1e-300  # gives two identical models a t of zero
 
 
 def compare(first: LagModel, second: LagModel, block: int = BLOCK_DAYS) -> tuple[float, float]:

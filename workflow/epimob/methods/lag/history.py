@@ -21,7 +21,7 @@ class History:
     sustained: np.ndarray
 
     @classmethod
-    def of(cls, grids: Grids, sample: Sample, max_lag: int) -> "History":
+    def of(cls, grids: Grids, sample: Sample, max_lag: int) -> History:
         exposure = grids.exposure[sample.places]
         counts = np.zeros(exposure.shape)
         counts[:, sample.days] = sample.take(grids.counts, fill=0)
@@ -36,7 +36,7 @@ class History:
         return cls(exposure[reached], ahead(counts).mean(axis=2)[reached], lag_means[used[:, max_lag:]])
 
     @classmethod
-    def joined(cls, histories: list["History"]) -> "History":
+    def joined(cls, histories: list[History]) -> History:
         return cls(
             exposures=np.concatenate([history.exposures for history in histories]),
             burdens=np.concatenate([history.burdens for history in histories]),

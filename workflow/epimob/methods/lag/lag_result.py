@@ -11,6 +11,7 @@ import pandas as pd
 from epimob.errors import listing
 from epimob.methods.common.arguments import number, number_list, whole_number
 from epimob.methods.common.confidence_level import check_level
+from epimob.methods.common.constants import TINY
 from epimob.methods.common.splines import CubicSpline
 from epimob.methods.lag.history import History
 from epimob.methods.lag.uncertainty import Uncertainty
@@ -18,7 +19,6 @@ from epimob.methods.lag.uncertainty import Uncertainty
 LEAST_RISK_QUANTILES = (0.01, 0.99)  # beyond these, noise too often makes the least risk
 LEAST_RISK_POINTS = 500
 DRAWS = 2000
-TINY = 1e-300  # keeps the fraction of a side without exposures at zero
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,8 +74,8 @@ class LagModel:
     uncertainty: Uncertainty
     if_independent: Uncertainty
     history: History
-    regions: dict[Any, "LagModel"] = field(default_factory=dict)
-    unpooled: dict[Any, "LagModel"] = field(default_factory=dict)
+    regions: dict[Any, LagModel] = field(default_factory=dict)
+    unpooled: dict[Any, LagModel] = field(default_factory=dict)
     left_out: dict[Any, str] = field(default_factory=dict)
 
     @property
@@ -214,7 +214,7 @@ class LagModel:
         columns = ["fraction", "lower", "upper", "number", "number_lower", "number_upper"]
         return pd.DataFrame(np.hstack([fractions, fractions * total]), ["all", "below", "above"], columns)
 
-    def without_jackknife(self) -> "LagModel":
+    def without_jackknife(self) -> LagModel:
         """The same fit with the model's own intervals, which take rows as independent, as dlnm's do.
 
         Returns

@@ -46,12 +46,12 @@ class Grids:
     covariates: list[Covariate]
     step: int
 
-    def changed(self, change: Callable[[np.ndarray], np.ndarray]) -> "Grids":
+    def changed(self, change: Callable[[np.ndarray], np.ndarray]) -> Grids:
         """The same change made to every grid."""
         covariates = [replace(covariate, grid=change(covariate.grid)) for covariate in self.covariates]
         return Grids(change(self.counts), change(self.exposure), change(self.population), covariates, self.step)
 
-    def of_places(self, places: np.ndarray) -> "Grids":
+    def of_places(self, places: np.ndarray) -> Grids:
         return self.changed(lambda grid: grid[places])
 
 

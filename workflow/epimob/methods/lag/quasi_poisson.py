@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from epimob.errors import CannotFit
+from epimob.methods.common.constants import TINY
 from epimob.methods.common.splines import fellner_schall
 from epimob.methods.lag.block_solver import NormalEquations, Solution
 
@@ -25,7 +26,6 @@ LARGEST_RISE = 3  # of a log mean in one iteration: a sparse place can overshoot
 LOWEST_LOG_MEAN = -30
 LOWEST_FLETCHER_TERM = -0.9  # keeps the divisor of the scale above zero
 FEWEST_RESIDUAL_DEGREES = 5
-TINY = 1e-300  # makes 0 log 0 zero
 
 
 @dataclass(frozen=True)

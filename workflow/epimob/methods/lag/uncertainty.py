@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from epimob.methods.common.confidence_level import check_level
+from epimob.methods.common.constants import POWER
 
-POWER = 0.8  # of the test that finds the smallest detectable effect
 TINY = 1e-150  # keeps the degrees of freedom defined for a contrast of the reference with itself
 
 

@@ -28,7 +28,7 @@ class Monthly:
     quarterly: bool
     is_level: bool
 
-    def stationary(self) -> "Monthly":
+    def stationary(self) -> Monthly:
         """A level's log growth, or its change where it is ever zero or less. Anything else stays as it is."""
         if not self.is_level:
             return self

@@ -9,7 +9,7 @@ beta density's u^(θ₁−1) (1 − u)^(θ₂−1) for u from 0 to 1.
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias, get_args
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -24,8 +24,8 @@ from epimob.methods.nowcasting.frequencies import last_day, period_of
 from epimob.methods.nowcasting.midas_design import Specification, Term, Weights, fast_series, slow_series
 from epimob.methods.nowcasting.midas_fit import Estimates, aic, estimate
 
-Fast: TypeAlias = pd.Series | pd.DataFrame | Mapping[Hashable, pd.Series]
-Lags = int | Iterable[int]
+type Fast = pd.Series | pd.DataFrame | Mapping[Hashable, pd.Series]
+type Lags = int | Iterable[int]
 LONE = "high"  # the name of a fast series that is given alone
 
 

@@ -48,7 +48,7 @@ class Term:
         step = pd.Timedelta(self.high.index.freq.n, "D")
         return ((last_days - first) // step).to_numpy()
 
-    def ragged_in(self, period: pd.Period) -> "Term":
+    def ragged_in(self, period: pd.Period) -> Term:
         """The term with windows that stop as short as `period`'s does."""
         newest_needed = int(self.ends(pd.PeriodIndex([period]))[0]) - int(self.lags.min())
         return replace(self, missing=max(newest_needed - (len(self.high) - 1), 0))

@@ -12,6 +12,7 @@ from scipy.linalg import block_diag
 from scipy.optimize import minimize
 
 from epimob.errors import CannotFit
+from epimob.methods.common.constants import TINY
 from epimob.methods.nowcasting.midas_design import Specification
 
 # For the weights that have a shape, the values that each of its two numbers may start from.
@@ -20,7 +21,6 @@ SEARCHES = 3  # from the best starts
 PASSES = 4  # over several terms
 SHAPE_STEP = 1e-6  # of the finite differences
 PSEUDO_INVERSE_CUTOFF = 1e-10
-TINY = 1e-300  # stands for a zero that would be divided by, or have its logarithm taken
 TINY_FACTOR = 1e-100  # the same, where two are multiplied
 
 

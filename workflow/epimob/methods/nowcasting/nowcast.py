@@ -67,7 +67,7 @@ class Nowcast:
         """
         return _fitted(self._known, self._estimates.rows["period"].max(), level).predictions
 
-    def news(self, newer: "pd.DataFrame | Nowcast") -> pd.DataFrame:
+    def news(self, newer: pd.DataFrame | Nowcast) -> pd.DataFrame:
         """Say which releases moved the nowcasts between this data and newer data.
 
         Revisions are added first, and then each series' new values, month by month. An impact is the nowcast's move
@@ -165,6 +165,7 @@ def nowcast(
 
     Examples
     --------
+    >>> import numpy as np
     >>> rng = np.random.default_rng(0)
     >>> months = pd.DataFrame({"orders": rng.normal(size=120)}, pd.date_range("2010", periods=120, freq="MS"))
     >>> months["output"] = (months["orders"] + 0.1 * rng.normal(size=120))[:-1]

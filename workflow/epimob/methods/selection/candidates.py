@@ -35,7 +35,7 @@ class Candidates:
     patchy: tuple[str, ...] = ()
 
     @classmethod
-    def build(cls, data: pd.DataFrame, target: str, predictors: list[str], max_lag: int) -> "Candidates":
+    def build(cls, data: pd.DataFrame, target: str, predictors: list[str], max_lag: int) -> Candidates:
         """Lag the predictors by date, and keep the complete rows."""
         calendar, values = on_calendar(data, [(name, 0) for name in (target, *predictors)])
         lags = [lagged(values[:, 1:], lag) for lag in range(1, max_lag + 1)]
@@ -54,7 +54,7 @@ class Candidates:
     def dates(self) -> np.ndarray:
         return self.calendar[self.rows]
 
-    def __getitem__(self, chosen: np.ndarray) -> "Candidates":
+    def __getitem__(self, chosen: np.ndarray) -> Candidates:
         return replace(self, rows=self.rows[chosen], x=self.x[chosen])
 
     def require_rows(self) -> None:

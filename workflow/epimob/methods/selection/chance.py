@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from epimob.methods.common.compiling import compiled
+from epimob.methods.common.constants import TINY
 
 DRAWS = 400
 TAIL = 0.25  # the share of draws to which an exponential tail is fitted
 SEED = 0  # fixed, so that a selection depends on the data alone
 VALUES_AT_ONCE = 2_000_000
 RIDGE = 1e-10
-TINY = 1e-300
 
 
 @dataclass(frozen=True)

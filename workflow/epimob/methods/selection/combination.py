@@ -12,11 +12,11 @@ from scipy.optimize import nnls
 from scipy.special import stdtrit
 
 from epimob.methods.common.compiling import compiled
+from epimob.methods.common.constants import TINY
 from epimob.methods.common.frames import lagged
 from epimob.methods.selection.candidates import on_calendar
 from epimob.methods.selection.dynamic_model import Model
 from epimob.methods.selection.own_past import OwnPast, carried_forward
-from epimob.methods.selection.projection import TINY
 from epimob.methods.selection.volatility import MEMORY, error_scales, recent_size, typical_size
 
 LEVEL_SPEEDS = (0.3, 0.6)  # the share of a surprise that each smoother takes into its level
@@ -45,7 +45,7 @@ class Combination:
     volatile: bool
 
     @classmethod
-    def fit(cls, model: Model) -> "Combination":
+    def fit(cls, model: Model) -> Combination:
         if model.own.trend > 1:  # a curve is least certain at its end, where predictions start
             model = model.with_trend(0)
         data = model.candidates

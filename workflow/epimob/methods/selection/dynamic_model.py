@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from epimob.methods.common.constants import TINY
 from epimob.methods.selection.candidates import Candidates
 from epimob.methods.selection.chance import Chance, by_chance
 from epimob.methods.selection.own_past import OwnPast, choose_terms, slow_terms, trending
-from epimob.methods.selection.projection import ROUNDING, TINY, free_of, orthonormal, slopes_of
+from epimob.methods.selection.projection import ROUNDING, free_of, orthonormal, slopes_of
 from epimob.methods.selection.volatility import error_scales
 
 MOST_LEVERAGE = 0.99
@@ -29,26 +30,26 @@ class Model:
     trending: np.ndarray
 
     @classmethod
-    def without_drivers(cls, candidates: Candidates) -> "Model":
+    def without_drivers(cls, candidates: Candidates) -> Model:
         even = np.ones(len(candidates.y))
         model = cls(candidates, choose_terms(candidates, (), even), (), even, trending(candidates))
         scales = error_scales(model.errors)
         return replace(model, scales=scales).with_terms_chosen() if np.ptp(scales) else model
 
-    def having(self, column: int) -> "Model":
+    def having(self, column: int) -> Model:
         return replace(self, columns=(*self.columns, column))
 
-    def without(self, column: int) -> "Model":
+    def without(self, column: int) -> Model:
         return replace(self, columns=tuple(other for other in self.columns if other != column))
 
-    def with_terms_chosen(self) -> "Model":
+    def with_terms_chosen(self) -> Model:
         own = choose_terms(self.candidates, self.columns, self.scales)
         return self if own == self.own else replace(self, own=own)
 
-    def with_trend(self, terms: int) -> "Model":
+    def with_trend(self, terms: int) -> Model:
         return replace(self, own=replace(self.own, trend=terms))
 
-    def with_slow_trend(self) -> "Model":
+    def with_slow_trend(self) -> Model:
         return self.with_trend(max(self.own.trend, slow_terms(self.candidates)))
 
     def strength(self, column: int) -> float:

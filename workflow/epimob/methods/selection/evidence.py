@@ -5,11 +5,9 @@ import pandas as pd
 from numpy.linalg import norm
 from scipy.special import ndtri
 
+from epimob.methods.common.constants import POWER, TINY
 from epimob.methods.selection.chance import Chance
 from epimob.methods.selection.dynamic_model import Model
-from epimob.methods.selection.projection import TINY
-
-POWER = 0.8
 
 
 def driver_table(model: Model, chance: Chance, alpha: float) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from epimob.methods.common.constants import DAYS_A_YEAR
 from epimob.methods.selection.candidates import Candidates
 from epimob.methods.selection.projection import ROUNDING, free_of, orthonormal
 
@@ -19,7 +20,6 @@ LONGEST_ORDER = {1: 15, 7: 6}  # by the days in a step: daily lags reach past tw
 ROWS_A_TERM = 12  # for each own lag, and each driver
 ROWS_A_TREND_TERM = 20  # a faster trend, beside own lags, would fit noise
 DAY = np.timedelta64(1, "D")
-DAYS_A_YEAR = 365.25
 YEARS_FOR_SEASON = 1.5
 HARMONICS = (1, 2, 4)
 TREND_TERMS = (1, 2, 3, 5, 9, 17, 33)
@@ -42,7 +42,7 @@ class OwnPast:
     trend: int = 0
 
     @classmethod
-    def spanning(cls, candidates: Candidates, trend: int = 0) -> "OwnPast":
+    def spanning(cls, candidates: Candidates, trend: int = 0) -> OwnPast:
         return cls(candidates.dates[0], candidates.dates[-1], trend=trend)
 
     @property

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from epimob.methods.common.constants import TINY
+
 ROUNDING = 1e-20  # a share of a sum of squares that is nothing but rounding
 LEAST_LEFT = 1e-16  # a column with a smaller share unexplained repeats the others
-TINY = 1e-300
 
 
 def orthonormal(columns: np.ndarray) -> np.ndarray:

@@ -166,7 +166,7 @@ class ShiftEffect:
         }
         return pd.DataFrame(rows).T.rename_axis(["policy", "outcome"])
 
-    def contrast(self, other: "ShiftEffect", level: float | None = None) -> pd.DataFrame:
+    def contrast(self, other: ShiftEffect, level: float | None = None) -> pd.DataFrame:
         """This policy's mean outcome against another's on the same units, such as treating all against none.
 
         Parameters
@@ -193,7 +193,7 @@ class ShiftEffect:
             rows["ratio"]["std_error"] = logs["std_error"] * ours / theirs
         return pd.DataFrame(rows).T
 
-    def spoiled(self, *, outcome: bool = False, ratio: bool = False) -> "ShiftEffect":
+    def spoiled(self, *, outcome: bool = False, ratio: bool = False) -> ShiftEffect:
         """The estimate had a model learned nothing. If it barely moves, the other model carries it.
 
         Parameters

@@ -33,7 +33,7 @@ class Estimation:
         policies: list[Policy],
         learner: SuperLearner,
         estimator: Estimator,
-    ) -> "Estimation":
+    ) -> Estimation:
         ratios = [[model.under(policy) for model in models] for policy in (*policies, None)]
         return cls(models[0].sample, timeline, ratios, learner, estimator)
 

@@ -40,11 +40,11 @@ class Terms:
     penalties: np.ndarray
 
     @classmethod
-    def free(cls, x: np.ndarray) -> "Terms":
+    def free(cls, x: np.ndarray) -> Terms:
         """A constant and the columns, unpenalised."""
         return cls(np.column_stack([np.ones(len(x)), x]), np.zeros((0, 1 + x.shape[1])))
 
-    def plus(self, terms: list[np.ndarray]) -> "Terms":
+    def plus(self, terms: list[np.ndarray]) -> Terms:
         widths = [term.shape[1] for term in terms]
         return Terms(
             np.hstack([self.columns, *terms]), block_diag(self.penalties, np.eye(len(terms)).repeat(widths, 1))

@@ -29,7 +29,7 @@ class Columns:
     @classmethod
     def checked(
         cls, exposure: Any, outcome: Any, confounders: Any, time_varying: Any, cluster: str | None, weights: str | None
-    ) -> "Columns":
+    ) -> Columns:
         exposures = as_list(exposure)
         outcomes = as_list(outcome)
         if not (exposures and outcomes):
@@ -67,7 +67,7 @@ class Sample:
     weights: np.ndarray
 
     @classmethod
-    def of(cls, data: pd.DataFrame, columns: Columns) -> "Sample":
+    def of(cls, data: pd.DataFrame, columns: Columns) -> Sample:
         """A row is left out only if it has no cluster, or a weight of zero."""
         data = as_frame(data, "data")
         names = columns.variables

@@ -49,7 +49,7 @@ class Shift:
             raise InputError("lower and upper must be numbers, with lower the smaller. Leave out a bound for none.")
 
     @classmethod
-    def to(cls, value: float) -> "Shift":
+    def to(cls, value: float) -> Shift:
         """The policy that gives every unit the same exposure, such as 1 for treating all.
 
         Parameters

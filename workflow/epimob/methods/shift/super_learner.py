@@ -40,7 +40,7 @@ class SuperLearner:
     seed: int
     nested: bool = False
 
-    def among(self, units: np.ndarray) -> "SuperLearner":
+    def among(self, units: np.ndarray) -> SuperLearner:
         return replace(self, splits=self.splits[:, units], unit_weights=self.unit_weights[units])
 
     def cross_fit(self, x: np.ndarray, y: np.ndarray, task: Task, also: Sequence[np.ndarray] = ()) -> CrossFit:

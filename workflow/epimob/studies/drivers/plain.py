@@ -5,8 +5,9 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from epimob.methods.common.calendar import step_days
+from epimob.methods.common.constants import TINY
 from epimob.methods.selection.candidates import Candidates
-from epimob.methods.selection.projection import TINY, free_of, orthonormal, slopes_of
+from epimob.methods.selection.projection import free_of, orthonormal, slopes_of
 
 OWN_LAGS = 7
 FEWEST_ROWS_A_LAG = 3

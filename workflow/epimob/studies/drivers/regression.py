@@ -30,7 +30,7 @@ class Problem:
     table: pd.DataFrame
 
     @classmethod
-    def load(cls, job: ValidationJob, model: Regression, data: Data) -> "Problem":
+    def load(cls, job: ValidationJob, model: Regression, data: Data) -> Problem:
         names = list(dict.fromkeys([model.target, *(model.predictors or [])]))
         columns = {name: data.wide(name, [job.place], model.target)[job.place] for name in names}
         table = between(pd.DataFrame(columns), job.start, job.end)

@@ -44,7 +44,7 @@ class Releases:
     rounds: dict[pd.Timestamp, pd.Timestamp]
 
     @classmethod
-    def load(cls, asked: Target, data: Data, places: list[str], rounds: Sequence[datetime.date] = ()) -> "Releases":
+    def load(cls, asked: Target, data: Data, places: list[str], rounds: Sequence[datetime.date] = ()) -> Releases:
         name = asked.target
         target = Released(data.as_reported(floored=False).wide(name, places), data.versions(name, places))
         signals = {

@@ -38,7 +38,7 @@ class Series:
     _known: dict[pd.Timestamp, Known] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, asked: Target, data: Data, places: list[str], rounds: Sequence[datetime.date] = ()) -> "Series":
+    def load(cls, asked: Target, data: Data, places: list[str], rounds: Sequence[datetime.date] = ()) -> Series:
         """The origin of each of a hub's `rounds` sees what that round could."""
         people = data.places.reindex(index=places, columns=["population"])["population"].astype(float)
         counts = data.variable(asked.target).kind == "count"

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from epimob.data.simulated import autoregression, cumulative_effect, lag_effect
+from epimob.methods.common.constants import DAYS_A_YEAR
 from epimob.studies.shaping import long
 
 PLACES = 40
 DAYS = 245  # as in the paper
-YEAR = 365.25
-LONG_DAYS = round(8 * YEAR)
+LONG_DAYS = round(8 * DAYS_A_YEAR)
 QUICK_DECAY = 0.7 ** np.arange(22) / np.sum(0.7 ** np.arange(22))  # the effect's share at each lag
 
 
@@ -41,7 +41,7 @@ class Seasonal:
 
     def draw(self, rng: np.random.Generator) -> pd.DataFrame:
         shape = (LONG_DAYS, 1)
-        years = np.arange(LONG_DAYS) / YEAR
+        years = np.arange(LONG_DAYS) / DAYS_A_YEAR
         winter = np.cos(2 * np.pi * years)
         x = -1.1 * winter + 0.6 * autoregression(rng, shape, 0.8)[:, 0]
         depth = rng.uniform(0.1, 0.4, round(years[-1]) + 1)[np.round(years).astype(int)]

@@ -27,7 +27,7 @@ class Record:
     levels: set[str]
 
     @classmethod
-    def load(cls, job: PooledJob, data: Data) -> "Record":
+    def load(cls, job: PooledJob, data: Data) -> Record:
         tables = {name: series(data, name, job.places) for name in [job.target, *job.indicators]}
         return cls(job, tables, {name for name in tables if is_level(data, name)})
 

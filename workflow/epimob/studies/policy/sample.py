@@ -2,11 +2,10 @@
 
 import pandas as pd
 
+from epimob.data.holders import REST_OF_A_WEEK, WEEK
 from epimob.data.store import Data
 from epimob.studies.policy.settings import Estimation
 
-WEEK = pd.Timedelta(days=7)
-REST_OF_A_WEEK = pd.Timedelta(days=6)
 PER_PEOPLE = 1e5
 # No variable's name has a space.
 OUTCOME = "the outcome"
