@@ -3,12 +3,14 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pmdarima.arima import ndiffs
 from scipy.signal import lfilter
 from statsmodels.tsa.statespace.sarimax import SARIMAX
 
 from epimob import auto_sarima
 from epimob.errors import CannotFit, InputError
 from epimob.methods.forecasting import arma_likelihood as arma
+from epimob.methods.forecasting.sarima_search import choose_differences
 
 
 def series(seed=0, n=150):
@@ -23,6 +25,13 @@ def test_the_likelihood_is_that_of_statsmodels_kalman_filter(orders, seed):
     errors, log_determinant, _ = arma.innovations(y, ar, ma)
     theirs = SARIMAX(y, order=(len(ar) - 1, 0, len(ma) - 1)).loglike(np.r_[-ar[1:], ma[1:], 1])
     assert -(60 * np.log(2 * np.pi) + log_determinant + errors @ errors) / 2 == pytest.approx(theirs, abs=1e-4)
+
+
+@given(st.integers(8, 400), st.sampled_from([0, 0.8, 0.95, 1]), st.integers(0, 1), st.integers(0, 999))
+def test_the_differences_are_those_of_pmdarimas_kpss_tests(n, persistence, sums, seed):
+    y = lfilter([1], [1, -persistence], np.random.default_rng(seed).normal(size=n))
+    y = y.cumsum() if sums else y
+    assert choose_differences(y, period=1) == (ndiffs(y, test="kpss", max_d=2), 0)
 
 
 @pytest.mark.parametrize("value", [0.0, 5.0, -3e8])

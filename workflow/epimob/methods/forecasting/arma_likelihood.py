@@ -16,6 +16,9 @@ LARGEST_PARTIAL = 0.99999  # tanh rounds to 1 for large arguments, which would b
 LARGEST_PRODUCT = 1e100  # Π Fₜ is moved into its logarithm before it can overflow
 NO_UNDERFLOW = 1e-100  # added to a vanishing term, since subnormal numbers are slow
 
+# The columns of the filter's vectors. The state's covariance changes by a multiple of CHANGE's outer product.
+PHI, STATE, GAIN, CHANGE = range(4)
+
 # Levenberg–Marquardt. The damping is relative to the loss.
 MOST_ITERATIONS = 200
 NUDGE = 1e-6  # the step of the forward differences
@@ -127,41 +130,42 @@ def _autocovariances(ar: np.ndarray, ma: np.ndarray, count: int) -> np.ndarray:
 def innovations(w: np.ndarray, ar: np.ndarray, ma: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
     """Standardised innovations, Σ log Fₜ, and the predictions of the next values of `w`.
 
-    The Chandrasekhar form of the Kalman filter updates two vectors, not a covariance matrix.
+    The Chandrasekhar form of the Kalman filter updates two vectors, not a covariance matrix. The state is Harvey's:
+    ar(B) times the predictions, which one step moves up a place, plus φ times its first element.
     """
     r = max(len(ar) - 1, len(ma))
     gamma = _autocovariances(ar, ma, r + 1)
-    state = np.zeros(r + 1)
-    gain = gamma[1:].copy()
-    change = np.zeros(r + 1)  # the state's covariance changes by a multiple of this vector's outer product
+    vectors = np.zeros((r + 1, 4))
+    for j in range(len(ar)):
+        if j > 0:
+            vectors[j - 1, PHI] = -ar[j]
+        for i in range(j, r):
+            vectors[i, GAIN] += ar[j] * gamma[1 + i - j]
     for i in range(r):
-        change[i] = gain[i]
+        vectors[i, CHANGE] = vectors[i, GAIN]
     variance = gamma[0]
     log_determinant = 0.0
     product = 1.0
     result = np.empty(len(w))
     for t in range(len(w)):
-        error = w[t] - state[0]
-        result[t] = error / np.sqrt(variance)
+        state, change = vectors[0, STATE], vectors[0, CHANGE]
+        error = w[t] - state
+        precision = 1 / variance
+        result[t] = error * np.sqrt(precision)
         product *= variance
         if product > LARGEST_PRODUCT:
             log_determinant += np.log(product)
             product = 1.0
-        next_state = 0.0
-        next_change = 0.0
-        for j in range(1, len(ar)):
-            next_state -= ar[j] * state[r - j]
-            next_change -= ar[j] * change[r - j]
-        state[r] = next_state
-        change[r] = next_change
-        step = error / variance
-        ratio = change[0] / variance
-        variance -= change[0] * ratio
+        step = error * precision
+        ratio = change * precision
+        variance -= change * ratio
         for i in range(r):
-            state[i] = state[i + 1] + gain[i] * step
-            change[i] = change[i + 1] - gain[i] * ratio + NO_UNDERFLOW
-            gain[i] -= ratio * (change[i] + gain[i] * ratio)
-    return result, log_determinant + np.log(product), state[:r]
+            phi, gain = vectors[i, PHI], vectors[i, GAIN]
+            moved = vectors[i + 1, CHANGE] + phi * change + NO_UNDERFLOW
+            vectors[i, STATE] = vectors[i + 1, STATE] + phi * state + gain * step
+            vectors[i, CHANGE] = moved - gain * ratio
+            vectors[i, GAIN] = gain - moved * ratio
+    return result, log_determinant + np.log(product), impulse_response(ar, vectors[:r, STATE].copy(), r)
 
 
 @compiled
@@ -191,20 +195,28 @@ def _conditional_residuals(w: np.ndarray, ar: np.ndarray, ma: np.ndarray) -> np.
             past = w[len(ar) - 1 - j :]
             for t in range(len(result)):
                 result[t] += ar[j] * past[t]
-    for t in range(len(result)):
-        total = result[t]
-        for j in range(min(t, len(ma) - 1), 0, -1):
-            total -= ma[j] * result[t - j]
-        result[t] = total
+    lags = [np.uint64(j) for j in range(len(ma) - 1, 0, -1) if ma[j] != 0]  # a seasonal polynomial is mostly zeros
+    for time in range(np.uint64(len(result)) if lags else np.uint64(0)):
+        total = result[time]
+        for lag in lags:
+            if lag <= time:
+                total -= ma[lag] * result[time - lag]
+        result[time] = total
     return result
 
 
 @compiled
 def _dot(a: np.ndarray, b: np.ndarray) -> float:
-    total = 0.0
-    for t in range(len(a)):
-        total += a[t] * b[t]
-    return total
+    """In four sums, which need not wait for each other."""
+    first = second = third = fourth = 0.0
+    for quarter in range(len(a) // 4):
+        first += a[4 * quarter] * b[4 * quarter]
+        second += a[4 * quarter + 1] * b[4 * quarter + 1]
+        third += a[4 * quarter + 2] * b[4 * quarter + 2]
+        fourth += a[4 * quarter + 3] * b[4 * quarter + 3]
+    for t in range(len(a) - len(a) % 4, len(a)):
+        first += a[t] * b[t]
+    return first + second + third + fourth
 
 
 @compiled

@@ -6,11 +6,11 @@ refitted by exact likelihood, and the lowest AICc with no root within 1.01 wins.
 """
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from pmdarima.arima import auto_arima, ndiffs
 from statsmodels.tsa.seasonal import STL
 
 from epimob.methods.forecasting import arma_likelihood as arma
@@ -18,6 +18,7 @@ from epimob.methods.forecasting import arma_likelihood as arma
 SEASONAL_STRENGTH = 0.64  # a season that explains more of the detrended variance is differenced away
 STL_SEASONAL_WINDOW = 11
 KPSS_DECIMALS = 10  # so that rounding error does not pass for a series that varies
+KPSS_LIMIT = 0.463  # at 5%, from Kwiatkowski, Phillips, Schmidt and Shin's table
 MOST_DIFFERENCES = 2
 
 LARGEST_ORDER = 5
@@ -28,8 +29,9 @@ MOVES = [(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)]  
 FINALISTS = 6
 
 ROOT_RADIUS = 1.01
-EXACT_TOLERANCE = 1e-7
-CONDITIONAL_TOLERANCE = 1e-5
+SEARCH_TOLERANCE = 1e-5  # a step that gains a smaller share of the loss ends a fit
+FINAL_TOLERANCE = 1e-7
+FINAL_GAIN = 2.0  # in AICc: a finalist that is further behind the best is not refined
 SMALLEST_MEAN_SQUARE = 1e-20  # keeps a perfect fit's likelihood finite
 
 
@@ -69,18 +71,30 @@ class Problem:
     y: np.ndarray
     x: np.ndarray
     period: int
+    _fits_from_zero: dict[tuple[Terms, bool], Fit] = field(default_factory=dict)
 
-    def fit(self, terms: Terms, *, exact: bool, start: np.ndarray | None = None) -> Fit:
-        """Fit by exact likelihood, or by conditional sums of squares."""
+    @cached_property
+    def _slopes(self) -> dict[bool, np.ndarray]:
+        """By least squares, with the constant and without."""
+        return {True: np.linalg.lstsq(self.x.T, self.y)[0], False: np.linalg.lstsq(self.x[1:].T, self.y)[0]}
+
+    def fit(self, terms: Terms, *, exact: bool) -> Fit:
+        """Fit from zero, by exact likelihood or by conditional sums of squares."""
+        if (terms, exact) not in self._fits_from_zero:
+            start = np.concatenate([np.zeros(terms.arma_count), self._slopes[terms.constant]])
+            self._fits_from_zero[terms, exact] = self.fit_from(start, terms, SEARCH_TOLERANCE, exact=exact)
+        return self._fits_from_zero[terms, exact]
+
+    def refined(self, fit: Fit) -> Fit:
+        return self.fit_from(fit.theta, fit.terms, FINAL_TOLERANCE)
+
+    def fit_from(self, start: np.ndarray, terms: Terms, tolerance: float, *, exact: bool = True) -> Fit:
         x = self.x if terms.constant else self.x[1:]
         n = len(self.y)
         k = terms.arma_count + len(x) + 1
-        if start is None:
-            start = np.r_[np.zeros(terms.arma_count), np.linalg.lstsq(x.T, self.y)[0]]
         if n - terms.p - self.period * terms.P <= k + 1:
             return Fit(terms, np.inf, start, np.inf)
         orders = terms.orders(self.period)
-        tolerance = EXACT_TOLERANCE if exact else CONDITIONAL_TOLERANCE
         theta, mean_square = arma.minimise(start, orders, self.y, x, exact, tolerance)
         stable = all(arma.roots_beyond(polynomial, ROOT_RADIUS) for polynomial in arma.polynomials(theta, orders))
         if not stable or not np.isfinite(mean_square):
@@ -103,8 +117,24 @@ def choose_differences(errors: np.ndarray, period: int) -> tuple[int, int]:
         if parts.resid.var() < (1 - SEASONAL_STRENGTH) * (parts.resid + parts.seasonal).var():
             seasonal_d = 1
             errors = errors[period:] - errors[:-period]
-    d = ndiffs(errors.round(KPSS_DECIMALS), test="kpss", max_d=MOST_DIFFERENCES)
-    return int(d), seasonal_d
+    errors = errors.round(KPSS_DECIMALS)
+    d = 0
+    while d < MOST_DIFFERENCES and _wanders(np.diff(errors, d)):
+        d += 1
+    return d, seasonal_d
+
+
+def _wanders(values: np.ndarray) -> bool:
+    """Whether the KPSS test rejects a constant level: Σ Sₜ² / n² σ², for partial sums S and long-run variance σ²."""
+    if np.ptp(values) == 0:
+        return False
+    n = len(values)
+    errors = values - values.mean()
+    longest = int(4 * (n / 100) ** 0.25)  # Schwert's rule
+    covariances = np.array([errors[lag:] @ errors[: n - lag] / n for lag in range(longest + 1)])
+    bartlett = 1 - np.arange(longest + 1) / (longest + 1)
+    long_run_variance = 2 * bartlett @ covariances - covariances[0]
+    return bool(np.sum(errors.cumsum() ** 2) / n**2 > KPSS_LIMIT * long_run_variance)
 
 
 def stepwise_terms(problem: Problem, allow_constant: bool) -> list[Terms]:
@@ -142,6 +172,8 @@ def _neighbours(terms: Terms, allow_constant: bool) -> list[Terms]:
 
 def pmdarima_terms(y: np.ndarray, x: np.ndarray, d: int, seasonal_d: int, period: int) -> Terms:
     """The orders that pmdarima chooses, given the differences."""
+    from pmdarima.arima import auto_arima
+
     with warnings.catch_warnings(action="ignore"):
         model = auto_arima(
             y, x if x.size else None, d=d, D=seasonal_d, m=period, information_criterion="aicc", error_action="ignore"
@@ -152,17 +184,26 @@ def pmdarima_terms(y: np.ndarray, x: np.ndarray, d: int, seasonal_d: int, period
 
 
 def best_fit(problem: Problem, finalists: list[Terms]) -> Fit:
-    """The lowest AICc by exact likelihood, among the first few finalists that prove stable."""
-    fits = []
+    """The lowest AICc by exact likelihood, among the first few finalists that prove stable.
+
+    Most of a fit's steps gain next to nothing, so all are fitted roughly, and only those that could win to the end.
+    """
+    if len(finalists) == 1:
+        return min(map(problem.refined, _exact_fits(problem, finalists[0])), key=lambda fit: fit.mean_square)
+    rough: list[Fit] = []
     for terms in finalists:
-        fits.append(_exact_fit(problem, terms, prefer_stable=len(finalists) > 1))
-        if sum(np.isfinite(fit.aicc) for fit in fits) == FINALISTS:
+        rough += _exact_fits(problem, terms)
+        if len({fit.terms for fit in rough if np.isfinite(fit.aicc)}) == FINALISTS:
             break
-    return min(fits, key=lambda fit: fit.aicc)
+    refined: list[Fit] = []
+    for fit in sorted(rough, key=lambda fit: fit.aicc):
+        if any(other.aicc + FINAL_GAIN < fit.aicc for other in refined):
+            break
+        refined.append(problem.refined(fit))
+    return min(refined, key=lambda fit: fit.aicc)
 
 
-def _exact_fit(problem: Problem, terms: Terms, prefer_stable: bool) -> Fit:
+def _exact_fits(problem: Problem, terms: Terms) -> list[Fit]:
     """The likelihood often has several maxima, so start from the conditional fit and from zero."""
     conditional = problem.fit(terms, exact=False)
-    fits = [problem.fit(terms, exact=True, start=conditional.theta), problem.fit(terms, exact=True)]
-    return min(fits, key=lambda fit: fit.aicc if prefer_stable else fit.mean_square)
+    return [problem.fit_from(conditional.theta, terms, SEARCH_TOLERANCE), problem.fit(terms, exact=True)]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from epimob.errors import InputError, listing
 from epimob.methods.common.calendar import as_dates, checked_dates, is_dated, read_dates, refuse_repeats
@@ -81,7 +82,7 @@ def checked_series(y: Any, regressors: Any) -> Series:
         order, timeline = _timeline(values.index)
         values = values.iloc[order].set_axis(timeline.times)
         frame = timeline.rows(frame, timeline.times) if by_date else frame.iloc[order]
-    elif values.index.astype(str).str.fullmatch(YEAR_AND_PERIOD).all():
+    elif not is_numeric_dtype(values.index) and values.index.astype(str).str.fullmatch(YEAR_AND_PERIOD).all():
         order = values.index.argsort()
         values = values.iloc[order]
         frame = frame.iloc[order]
