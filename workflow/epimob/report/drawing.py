@@ -43,9 +43,18 @@ def draw_all(
         spell_labels(figure)
         if simulated:
             figure.text(0.995, 0.005, "Simulated data", ha="right", va="bottom", color=RED, size=8)
+        _lay_out(figure)
         with replacing(path) as partial:
             figure.savefig(partial, dpi=DOTS_AN_INCH, metadata={"Software": None})
     return drawn
+
+
+def _lay_out(figure: Figure) -> None:
+    """Once, and for good: a figure that keeps its layout engine is drawn twice when it is saved."""
+    figure.set_dpi(DOTS_AN_INCH)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
 
 
 def _blank() -> Figure:

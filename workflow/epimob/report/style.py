@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedLocator
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 BLUE = "#0072B2"
@@ -34,6 +35,7 @@ mpl.rcParams.update(
         "text.parse_math": False,  # a name such as $5 {x} is text
         "font.size": 9,
         "axes.titlesize": 9,
+        "axes.titley": 1.0,  # finding room for each title would take a fifth of the time
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.prop_cycle": f"cycler(color={COLOURS})",
@@ -96,13 +98,14 @@ def zero_line(axis: Axes, at: float = 0) -> None:
 
 
 def date_axes(axes: Iterable[Axes], ticks: int = 4) -> None:
+    """Fix the ticks, once all is plotted. Matplotlib would seek them anew some twenty times a panel."""
     for axis in axes:
         start, end = axis.get_xlim()
-        axis.xaxis.set_major_locator(
-            mdates.AutoDateLocator(
-                minticks=2, maxticks=ticks + 1, interval_multiples=end - start > DAYS_FOR_MONTH_TICKS
-            )
+        rule = mdates.AutoDateLocator(
+            minticks=2, maxticks=ticks + 1, interval_multiples=end - start > DAYS_FOR_MONTH_TICKS
         )
+        days = rule.tick_values(mdates.num2date(start), mdates.num2date(end))
+        axis.xaxis.set_major_locator(FixedLocator(days))
         axis.xaxis.set_major_formatter(
             mdates.DateFormatter("%d %b" if end - start < DAYS_FOR_YEAR_LABELS else "%b\n%Y")
         )

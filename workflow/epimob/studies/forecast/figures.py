@@ -48,6 +48,7 @@ def fans(tables: Tables, settings: Forecast) -> Figure:
         axis.fill_between(fan.index, fan[0.25], fan[0.75], color=BLUE, alpha=0.35, linewidth=0, label="50% interval")
         axis.plot(fan[0.5], color=BLUE, marker="." if len(fan) < 5 else "", label=f"median of {in_words()[model]}")
         axis.plot(seen["date"], seen["actual"], color="black", linewidth=0.7, label="observed")
+    for axis in figure.axes:  # afterwards, or each would rescale all the panels that share its dates
         axis.set_ylim(bottom=0)
     style.date_axes(figure.axes, 2)
     return legend(figure)
