@@ -76,10 +76,10 @@ def forecast(
 
 def quantile_rows(given: Given, history: History, steps: int, levels: tuple[float, ...]) -> pd.DataFrame:
     """The default model's forecast, as rows."""
-    rows = long_form(history, default_quantiles(history, steps, levels), levels)
+    quantiles = default_quantiles(history, steps, levels)
     if history.population is not None and are_counts(given.tables["value"]):
-        return within_population(rows, history.observed, history.population)
-    return rows
+        quantiles = within_population(quantiles, history.observed, history.population)
+    return long_form(history, quantiles, levels)
 
 
 def history_of(given: Given) -> tuple[History, Known]:

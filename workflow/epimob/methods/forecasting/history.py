@@ -46,7 +46,7 @@ class History:
     ) -> History:
         """Cut everything at the origin. Places that `lacking` names must be left out first."""
         observed = values.loc[:origin]
-        if (observed < 0).any(axis=None):
+        if (observed.to_numpy() < 0).any():
             raise InputError("A series to forecast cannot be negative. Set corrections to zero or to missing.")
         return cls(
             observed=observed,
@@ -79,8 +79,9 @@ class History:
     @cached_property
     def floor(self) -> np.ndarray:
         """What stands in for zero under a logarithm: half a count, or half the smallest positive value."""
-        smallest = self.observed.where(self.observed > 0).min().fillna(1).to_numpy()
-        is_count = (self.observed.fillna(0) % 1 == 0).all()
+        values = np.nan_to_num(self.observed.to_numpy(float))
+        smallest = values.min(axis=0, where=values > 0, initial=np.inf)
+        is_count = (values % 1 == 0).all(axis=0)
         return np.where(is_count, 1, smallest) / 2
 
     @cached_property
@@ -122,7 +123,7 @@ class History:
         return known[np.where(rows < 0, in_first_week, rows)]
 
     def _filled(self, table: pd.DataFrame) -> np.ndarray:
-        if table.isna().any(axis=None):
+        if table.isna().to_numpy().any():
             weekday = np.arange(len(table)) % self.week
             from_week_before = table.groupby(weekday).ffill()
             table = from_week_before.ffill().bfill()
@@ -132,10 +133,10 @@ class History:
 def lacking(values: pd.DataFrame, origin: pd.Timestamp) -> dict[str, str]:
     """The places that cannot be forecast from the origin, with the reason."""
     week = 7 // step_days(values.index)
-    known = values.loc[:origin].notna()
+    known = values.loc[:origin].notna().to_numpy()
     fewest = max(week, FEWEST_VALUES)
-    stale = values.columns[~known.tail(STALE_WEEKS * week).any()]
-    short = values.columns[known.sum() < fewest]
+    stale = values.columns[~known[-STALE_WEEKS * week :].any(axis=0)]
+    short = values.columns[known.sum(axis=0) < fewest]
     reasons = dict.fromkeys(stale, f"No value in the last {STALE_WEEKS} weeks.")
     return reasons | dict.fromkeys(short, f"A forecast needs at least {fewest} values.")
 
@@ -148,8 +149,12 @@ def require_history(history: History, weeks: int, model: str) -> None:
 
 def long_form(history: History, quantiles: np.ndarray, levels: tuple[float, ...]) -> pd.DataFrame:
     """A model's array as rows of place, date, quantile and value, never crossing or negative."""
-    rows = pd.MultiIndex.from_product([history.observed.columns, history.future(len(quantiles)), levels])
-    ordered = np.sort(np.maximum(quantiles, 0), axis=2)
-    values = ordered.transpose(1, 0, 2).ravel()
-    table = rows.to_frame(index=False, name=["place", "date", "quantile"]).assign(value=values)
-    return table[np.isfinite(values)].reset_index(drop=True)
+    ordered = np.sort(np.maximum(quantiles, 0), axis=2).transpose(1, 0, 2)
+    place, step, level = np.nonzero(np.isfinite(ordered))
+    columns = {
+        "place": history.observed.columns[place],
+        "date": history.future(len(quantiles))[step],
+        "quantile": np.array(levels)[level],
+        "value": ordered[place, step, level],
+    }
+    return pd.DataFrame(columns)

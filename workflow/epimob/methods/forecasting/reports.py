@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import numpy as np
 import pandas as pd
 
 from epimob.methods.common.calendar import DAYS_A_WEEK, step_days
@@ -55,8 +56,8 @@ def known_at(
     return Known(values.mask(incomplete).loc[start:], changed, left_out)
 
 
-def within_population(forecasts: pd.DataFrame, observed: pd.DataFrame, population: pd.Series) -> pd.DataFrame:
-    """Forecasts of counts, at most each place's population. Counts that have exceeded it are not of people."""
-    people = population.reindex(observed.columns)
-    bound = people.where(observed.max() <= people)
-    return forecasts.assign(value=forecasts["value"].clip(upper=forecasts["place"].map(bound)))
+def within_population(quantiles: np.ndarray, observed: pd.DataFrame, population: pd.Series) -> np.ndarray:
+    """Steps × places × levels, at most each place's population. Counts that have passed it are not of people."""
+    people = population.reindex(observed.columns).to_numpy(float)
+    of_people = np.fmax.reduce(observed.to_numpy(float)) <= people
+    return np.minimum(quantiles, np.where(of_people, people, np.inf)[:, None])

@@ -107,11 +107,11 @@ def estimate(known: Known, first: pd.Period | None, last: pd.Period, level: floa
 
 def _from_long_history(known: Known, place: Hashable, period: pd.Period) -> Combined | None:
     """None if the place's history is too short to judge models by."""
+    if known.growth[place].count() < LONG_HISTORY or not known.stationary:
+        return None
     months_a_period = months_in(period)
     months = pd.period_range(end=period.asfreq("M", "end"), periods=YEARS_USED * MONTHS_A_YEAR)
     series = list(known.stationary.values())
-    if not series:
-        return None
     values = np.column_stack([each.values[place].reindex(months) for each in series])
     early = np.column_stack([each.early[place].reindex(months) for each in series])
     quarterly = np.array([each.quarterly for each in series])

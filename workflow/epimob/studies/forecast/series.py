@@ -104,9 +104,9 @@ class Series:
 
     def rows(self, history: History, quantiles: np.ndarray, places: list[str]) -> pd.DataFrame:
         """A model's forecasts of some places, between zero and the population, in the reported unit."""
-        rows = within_population(long_form(history, quantiles, LEVELS), history.observed, self.population)
-        rows = rows[rows["place"].isin(places)]
-        return rows.assign(value=rows["value"] * rows["place"].map(self.scale))
+        counts = within_population(quantiles, history.observed, self.population)
+        rows = long_form(history, counts * self.scale[history.observed.columns].to_numpy()[:, None], LEVELS)
+        return rows[rows["place"].isin(places)]
 
 
 def _analogues(data: Data, names: list[str]) -> pd.DataFrame | None:
