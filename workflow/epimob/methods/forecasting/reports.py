@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import numpy as np
 import pandas as pd
 
 from epimob.methods.common.calendar import DAYS_A_WEEK, step_days
