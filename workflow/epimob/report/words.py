@@ -8,13 +8,17 @@ import pandas as pd
 from epimob.data.tables import Tables
 
 
-def named(tables: Tables, table: str) -> pd.DataFrame:
-    """The table with each place's name for its code. A name that places share keeps the code too."""
-    codes = tables[table]["place"]
+def place_names(tables: Tables, codes: pd.Series) -> pd.Series:
+    """Each code's name, or else the code. A name that several of these places share keeps the code too."""
     names = tables["names"].set_index("place")["name"]
     names = names[names.index.isin(codes)]
     names = names.mask(names.duplicated(keep=False), names + " (" + names.index + ")")
-    return tables[table].assign(place=codes.map(names).fillna(codes))
+    return codes.map(names).fillna(codes)
+
+
+def named(tables: Tables, table: str) -> pd.DataFrame:
+    """The table with each place's name for its code."""
+    return tables[table].assign(place=place_names(tables, tables[table]["place"]))
 
 
 def described(tables: Tables, variable: str) -> pd.Series:

@@ -9,6 +9,7 @@ from epimob.data.tables import Tables
 from epimob.methods.common.calendar import DAYS_A_WEEK, step_days
 from epimob.report.chart import short_numbers
 from epimob.report.page import environment
+from epimob.studies.forecast.charts import unit
 from epimob.studies.forecast.latest import chance, latest_outlook, rounded, weekly
 from epimob.studies.forecast.outlook_schema import LIMITS, WEEKS_IN_A_YEAR, WEEKS_SHOWN
 from epimob.studies.forecast.settings import Forecast
@@ -77,8 +78,7 @@ def _suspect(rows: pd.DataFrame) -> str:
 def _unit(tables: Tables, settings: Forecast) -> str:
     """A hub's own name for its target says more than the variable's."""
     of_the_hub = tables["hub_quantiles"]["target"].unique()
-    name = of_the_hub[0] if len(of_the_hub) == 1 else settings.target
-    return f"{name} per {settings.per:,.0f}" if settings.per else name
+    return unit(settings, of_the_hub[0] if len(of_the_hub) == 1 else None)
 
 
 def _day(date: Any) -> str:

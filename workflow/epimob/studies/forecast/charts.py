@@ -30,5 +30,6 @@ def last_fan(tables: Tables) -> tuple[pd.DataFrame, pd.DataFrame]:
     return named(tables | {"forecasts": rows[rows["origin"] == origin]}, "forecasts"), observed
 
 
-def unit(settings: Forecast) -> str:
-    return f"{settings.target} per {settings.per:,.0f}" if settings.per else settings.target
+def unit(settings: Forecast, name: str | None = None) -> str:
+    name = name or settings.target
+    return f"{name} per {settings.per:,.0f}" if settings.per else name

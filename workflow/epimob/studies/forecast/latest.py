@@ -5,13 +5,14 @@ import pandas as pd
 from epimob.data.tables import Tables
 from epimob.methods.common.calendar import DAYS_A_WEEK
 from epimob.methods.forecasting.given import are_counts
+from epimob.report.words import place_names
 from epimob.studies.forecast.outlook_schema import LIMITS, SUMMED
 
 SMALLEST_CHANCE_STATED = 0.01
 
 
 def latest_outlook(tables: Tables) -> pd.DataFrame:
-    """With each place's `name`: the total first, and then by name. A name that places share keeps the code too.
+    """With each place's `name`: the total first, and then by name.
 
     Forecasts of counts are rounded to whole numbers.
     """
@@ -21,11 +22,8 @@ def latest_outlook(tables: Tables) -> pd.DataFrame:
     rows = rows[rows["origin"] == rows["origin"].max()]
     if are_counts(tables["outlook_past"].query("value > 0")[["value"]]):
         rows = rows.round(dict.fromkeys(LIMITS, 0))
-    codes = rows["place"].unique()
-    names = tables["names"].set_index("place")["name"].reindex(codes)
-    names = names.mask(names.index == SUMMED, f"All {len(codes) - 1} places together")
-    names = names.mask(names.duplicated(keep=False), names + " (" + names.index + ")")
-    rows = rows.assign(name=rows["place"].map(names))
+    together = f"All {rows['place'].nunique() - 1} places together"
+    rows = rows.assign(name=place_names(tables, rows["place"]).mask(rows["place"] == SUMMED, together))
     rows = rows.assign(folded=rows["name"].str.casefold())
     return rows.sort_values(["is_total", "folded", "place", "date"], ascending=[False, True, True, True])
 

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from epimob.data.tables import Tables
 from epimob.report import style
+from epimob.report.words import place_names
 from epimob.studies.lag_model.settings import LagModel
 
 MOST_CURVES = 12
@@ -62,6 +63,5 @@ def attributable(tables: Tables, settings: LagModel) -> Figure:
 
 def _titled(rows: pd.DataFrame, tables: Tables) -> pd.DataFrame:
     """The overall curve first, then each under its place's or region's name."""
-    names = rows["region"].map(tables["names"].set_index("place")["name"].drop_duplicates(keep=False))
-    titles = names.fillna(rows["region"]).mask(rows["fit"] == "overall", "Overall")
+    titles = place_names(tables, rows["region"]).mask(rows["fit"] == "overall", "Overall")
     return rows.assign(title=titles).sort_values("fit", kind="stable")

@@ -24,12 +24,16 @@ def findings(tables: Tables, settings: MobilityIndex) -> Iterator[str]:
         if len(alone := rows.query("fit == 'alone'")):
             yield _by_region(alone)
     if len(placebo := tables["placebo"]):
-        naive = (placebo["log_rr"].abs() > ndtri(0.975) * placebo["model_std_error"]).sum()
+        naive = significant_by_the_model(placebo)
         robust = ((placebo["lower"] > 0) | (placebo["upper"] < 0)).sum()
         yield (
             f"Of {len(placebo)} placebo exposures, {naive} look significant by the model's own errors, and {robust} by"
             " the corrected ones."
         )
+
+
+def significant_by_the_model(placebo: pd.DataFrame) -> int:
+    return int((placebo["log_rr"].abs() > ndtri(0.975) * placebo["model_std_error"]).sum())
 
 
 def _by_region(rows: pd.DataFrame) -> str:

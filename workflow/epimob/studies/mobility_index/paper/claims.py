@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from epimob.data.tables import Tables
 from epimob.report.verdicts import (
@@ -20,6 +19,7 @@ from epimob.report.verdicts import (
     stored,
     untestable,
 )
+from epimob.studies.mobility_index.findings import significant_by_the_model
 
 VARIANCE_EXPLAINED = {"IL": 0.56, "OH": 0.65, "MI": 0.56, "IN": 0.63}
 STATES = {"IL": "Illinois", "OH": "Ohio", "MI": "Michigan", "IN": "Indiana"}
@@ -66,8 +66,7 @@ def _main_findings(tables: Tables) -> Claims:
     yield on_metrics(MAIN, text, in_share("most", explained > 0.5, "counties"))
 
     placebo = tables["placebo"]
-    fooled = placebo["log_rr"].abs() > ndtri(1 - ALPHA / 2) * placebo["model_std_error"]
-    doubt = f"The paper's model finds {fooled.sum()} of {len(placebo)} placebos significant"
+    doubt = f"The paper's model finds {significant_by_the_model(placebo)} of {len(placebo)} placebos significant"
     late = tables["lags"].query("exposure == 'index' and variant == 'published' and lag >= 10")
     curves = late.pivot_table(index="region", columns="value", values="log_rr", aggfunc="sum")
     yield on_models(
