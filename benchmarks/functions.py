@@ -42,6 +42,11 @@ def forecast(days, places):
     return long(np.exp(4 + walk(days, places) / 4).round(), "value"), 28
 
 
+def backtest(days, places):
+    series, horizon = forecast(days, places)
+    return series, horizon, pd.date_range(end=series["date"].max() - pd.Timedelta(days=horizon), periods=8, freq="7D")
+
+
 def fit_midas(days, lags):
     high = walk(days, 1)["v0"]
     return high.resample("ME").mean(), high, lags, "beta"
@@ -63,6 +68,7 @@ SIZES = {
     fit_lag_model: ("days × places", (120, 10), (245, 3100)),
     auto_sarima: ("days × series", (100, 1), (3000, 1)),
     forecast: ("days × places", (60, 1), (730, 1000)),
+    backtest: ("days × places, 8 origins", (150, 5), (730, 100)),
     fit_midas: ("days × lags", (1500, 30), (20_000, 250)),
     nowcast: ("months × indicators", (120, 5), (600, 200)),
     shift_effect: ("units × confounders", (200, 4), (20_000, 4)),
@@ -80,7 +86,7 @@ if __name__ == "__main__":
             f"`{inputs.__name__}`",
             meaning,
             times[0],
-            "{} × {}".format(*small),
+            "{:,} × {:,}".format(*small),
             times[1],
             "{:,} × {:,}".format(*large),
             times[2],

@@ -21,12 +21,14 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session")
 def checkout(tmp_path_factory):
-    """Makes copies of the project that a test may run in and edit."""
+    """Makes copies of the project to run in. One that is not `editable` links to the package, which has compiled."""
 
-    def copy():
+    def copy(editable=False):
         folder = tmp_path_factory.mktemp("checkout")
         for name in ("workflow", "config", "envs", "profiles"):
-            shutil.copytree(ROOT / name, folder / name)
+            shutil.copytree(ROOT / name, folder / name, ignore=None if editable else shutil.ignore_patterns("epimob"))
+        if not editable:
+            (folder / "workflow/epimob").symlink_to(ROOT / "workflow/epimob")
         shutil.copy(ROOT / "Snakefile", folder)
         return Project(folder)
 

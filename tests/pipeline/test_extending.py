@@ -13,7 +13,7 @@ CONFIG = {"name": "toy", "series": {"file": "cities.csv", "variables": {"cases":
 
 @pytest.fixture
 def project(checkout):
-    project = checkout()
+    project = checkout(editable=True)
     write_inputs(project.folder)
     return project
 

@@ -66,10 +66,12 @@ def test_bad_input_stops_before_any_model_with_its_cause_and_log_and_no_tracebac
     assert not list(project.folder.glob("work/small/*/*/*.zip"))
 
 
-def test_a_programming_error_fails_the_run(project):
+def test_a_programming_error_fails_the_run(checkout):
+    project = checkout(editable=True)
+    write_inputs(project.folder)
     with (project.folder / "workflow/epimob/studies/drivers/validation.py").open("a") as file:
         file.write("\nProblem.rolling_errors = lambda self: int('x')\n")
-    assert "A fault in epimob: ValueError" in project.run("drivers", *project.arguments, fails=True)
+    assert "A fault in epimob: ValueError" in project.run("drivers", *project.configure(CONFIG), fails=True)
 
 
 def test_without_a_network_the_tracked_results_are_untouched(project):

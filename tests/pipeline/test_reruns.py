@@ -9,7 +9,7 @@ from small_run import CONFIG, write_inputs
 
 @pytest.fixture(scope="module")
 def project(checkout):
-    project = checkout()
+    project = checkout(editable=True)
     write_inputs(project.folder)
     project.config = copy.deepcopy(CONFIG)
     project.run(*project.configure(project.config))
