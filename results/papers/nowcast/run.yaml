@@ -1,6 +1,6 @@
 config_file: config/config.yaml
-versions: {epimob: 0.1.0, python: 3.11.7, snakemake: 9.27.2, numpy: 2.4.6, pandas: 3.1.2,
-  scipy: 1.17.1, numba: 0.68.1, statsmodels: 0.15.0, pmdarima: 2.1.1, xgboost-cpu: 3.2.0,
+versions: {epimob: 0.1.0, python: 3.14.8, snakemake: 9.27.2, numpy: 2.5.5, pandas: 3.1.2,
+  scipy: 1.18.1, numba: 0.68.1, statsmodels: 0.15.0, pmdarima: 2.1.1, xgboost-cpu: 3.4.1,
   pyarrow: 27.0.0, matplotlib: 3.11.2}
 config:
   name: papers
@@ -22,6 +22,7 @@ config:
     first: '2020-05-01'
     last: '2021-05-01'
     as_of: '2020-05-15'
+    news_since: '2020-04-14'
     published:
       as_of: '2020-04-30'
       indicators: [retail, grocery, parks, transit, workplaces, residential]
