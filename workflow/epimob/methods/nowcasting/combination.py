@@ -140,9 +140,11 @@ def _prior_scales(model: Model, name: str, block: np.ndarray, history: History) 
     """The prior standard deviation of each slope of a block."""
     calm = 1 / history.turmoil[history.known]
     y = history.y[history.known].clip(-LARGEST_LAGGED, LARGEST_LAGGED)
-    moments = np.cov(y, block[history.known].T, aweights=calm)
-    variances = np.diag(moments) + TINY
-    squared_correlations = moments[0, 1:] ** 2 / (variances[0] * variances[1:])
+    columns = np.column_stack([y, block[history.known]])
+    centred = columns - calm @ columns / calm.sum()
+    weights = calm / (calm.sum() - calm @ calm / calm.sum())  # those of an unbiased weighted covariance
+    variances = weights @ centred**2 + TINY
+    squared_correlations = (weights * centred[:, 0] @ centred[:, 1:]) ** 2 / (variances[0] * variances[1:])
     relevance = (squared_correlations + LEAST_RELEVANCE) ** model.focus
     # A smooth indicator's changes are small beside it, and need larger slopes.
     size = variances[1:] + SMALLEST_CHANGE if name == "change" else 1

@@ -94,4 +94,7 @@ class History:
 
 def capped(squares: np.ndarray) -> np.ndarray:
     """Squared errors along the last axis, with the extreme ones cut down."""
-    return np.minimum(squares, LARGEST_SQUARE * np.quantile(squares, UPPER_QUARTILE, axis=-1, keepdims=True))
+    count = squares.shape[-1]
+    near_the_quartile = np.maximum(1 - np.abs(np.arange(count) - UPPER_QUARTILE * (count - 1)), 0)
+    quartile = np.sort(squares) @ near_the_quartile  # as np.quantile interpolates, in a tenth of its time
+    return np.minimum(squares, LARGEST_SQUARE * quartile[..., None])

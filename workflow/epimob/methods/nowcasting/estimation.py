@@ -112,8 +112,8 @@ def _from_long_history(known: Known, place: Hashable, period: pd.Period) -> Comb
     months_a_period = months_in(period)
     months = pd.period_range(end=period.asfreq("M", "end"), periods=YEARS_USED * MONTHS_A_YEAR)
     series = list(known.stationary.values())
-    values = np.column_stack([each.values[place].reindex(months) for each in series])
-    early = np.column_stack([each.early[place].reindex(months) for each in series])
+    values = np.column_stack([_column(each.values, place, months) for each in series])
+    early = np.column_stack([_column(each.early, place, months) for each in series])
     quarterly = np.array([each.quarterly for each in series])
     varies = np.fmax.reduce(values) > np.fmin.reduce(values)
     recent = np.isfinite(values[-FURTHEST_AHEAD:]).any(axis=0)
@@ -126,6 +126,15 @@ def _from_long_history(known: Known, place: Hashable, period: pd.Period) -> Comb
         return None
     kept = np.ix_(np.arange(start * months_a_period, len(months)), usable)
     return combine(target[start:], Indicators(values[kept], early[kept], quarterly[usable]), months_a_period)
+
+
+def _column(table: pd.DataFrame, place: Hashable, months: pd.PeriodIndex) -> np.ndarray:
+    """A place's values in those months, without the cost of pandas' reindexing."""
+    rows = table.index.asi8 - months.asi8[0]
+    inside = (rows >= 0) & (rows < len(months))
+    column = np.full(len(months), np.nan)
+    column[rows[inside]] = table.to_numpy()[inside, table.columns.get_loc(place)]
+    return column
 
 
 def _intervals(fits: list[Combined], level: float) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """From the frame that `nowcast` is given to a table of each series, on its own calendar."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,20 @@ from epimob.methods.nowcasting.frequencies import MONTHS_A_QUARTER, is_slow, per
 
 THE_PLACE = ""  # of a frame without places
 FEWEST_REPEATED_QUARTERS = 8
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """A table's labels, and the row and column of each value that a series has."""
+
+    index: pd.Index
+    places: pd.Index
+    cells: tuple[np.ndarray, np.ndarray]
+
+    def table(self, values: np.ndarray) -> pd.DataFrame:
+        grid = np.full((len(self.index), len(self.places)), np.nan)
+        grid[self.cells] = values
+        return pd.DataFrame(grid, self.index, self.places)
 
 
 def read(data: Any, target: str, indicators: Collection[str] | None, levels: Collection[str] | bool) -> Known:
@@ -35,14 +50,20 @@ def read(data: Any, target: str, indicators: Collection[str] | None, levels: Col
         raise InputError("A place is missing. Remove that row, or name its place.")
     labels = pd.Index(frame["date"])
     dates = as_dates(labels)
-    tables = {name: _table(name, numbers(frame[name], name), dates, places, labels) for name in names}
+    tables = {}
+    layouts: dict[bytes, _Layout] = {}  # many series have their values in the same rows
+    for name in names:
+        values = numbers(frame[name], name)
+        given = np.isfinite(values)
+        if given.tobytes() not in layouts:
+            layouts[given.tobytes()] = _layout(name, given, dates, places, labels)
+        tables[name] = layouts[given.tobytes()].table(values[given])
     _check_target(tables[target], target)
     return Known(tables, target, set(levels))
 
 
-def _table(name: str, values: np.ndarray, dates: pd.DatetimeIndex, places: pd.Series, labels: pd.Index) -> pd.DataFrame:
+def _layout(name: str, given: np.ndarray, dates: pd.DatetimeIndex, places: pd.Series, labels: pd.Index) -> _Layout:
     """Periods × places for a monthly or quarterly column, and otherwise dates × places."""
-    given = np.isfinite(values)
     place_numbers, all_places = pd.factorize(places, sort=True)
     rows, index = pd.factorize(dates[given], sort=True)
     if len(index) > 1:
@@ -59,9 +80,7 @@ def _table(name: str, values: np.ndarray, dates: pd.DatetimeIndex, places: pd.Se
     if repeated.any():
         date = dates[given][repeated][0]
         raise InputError(f"{name!r} has two values for {date:%Y-%m-%d} or its period. Give one a place and period.")
-    grid = np.full((len(index), len(all_places)), np.nan)
-    grid[rows, place_numbers[given]] = values[given]
-    return pd.DataFrame(grid, index, pd.Index(all_places, name="place"))
+    return _Layout(index, pd.Index(all_places, name="place"), (rows, place_numbers[given]))
 
 
 def _check_target(table: pd.DataFrame, name: str) -> None:
