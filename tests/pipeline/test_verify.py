@@ -39,9 +39,10 @@ def test_spoiling_any_one_value_column_fails(name):
         rows = committed(name, column)[[*table.keys, column]]
         numbers = pd.to_numeric(rows[column], errors="coerce")
         spoiled = [rows[column] + "x"]
-        if numbers.abs().median() > 0.1:
+        is_prose = numbers.count() < (rows[column] != "").sum() / 2
+        if not is_prose and numbers.abs().median() > 0.1:
             spoiled += [scaled(rows[column], -1), scaled(rows[column], 3)]
-        elif numbers.notna().any():
+        elif not is_prose:
             spoiled.append((numbers * 3 + 0.1).astype(str))
         for values in spoiled:
             (problem,) = differences(table, rows, rows.assign(**{column: values}))
