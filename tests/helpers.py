@@ -25,7 +25,7 @@ class Project:
     folder: Path
     bin: Path = Path(sys.executable).parent
 
-    def start(self, *arguments, cores=1, env=None, **options):
+    def start(self, *arguments, cores=2, env=None, **options):
         variables = os.environ | {
             "PYTHONPATH": str(self.folder / "workflow"),
             "PATH": f"{self.bin}:{os.environ['PATH']}",

@@ -56,11 +56,11 @@ def test_a_project_that_the_release_made_and_ran_runs_on_and_keeps_its_files(rel
     init = "import sys; from epimob.cli import main; main(['init', sys.argv[1]])"
     subprocess.run([sys.executable, "-c", init, tmp_path], env=released_code, check=True)
     project = Project(tmp_path)
-    project.run(cores=2, env=released_code)
+    project.run(env=released_code)
     before = project.tables("sample")
     figures = set(tmp_path.glob("results/sample/*/figures/*.png"))
 
-    project.run(cores=2)
+    project.run()
     assert set(before) <= set(project.tables("sample")) and all(path.exists() for path in figures)
     assert "Out of date" not in (tmp_path / "results/sample/README.md").read_text()
     effect = project.table("sample/policy/estimates.csv").query("adjusted")["estimate"].mean()

@@ -23,7 +23,7 @@ EXAMPLE = "--configfile", "config/example.yaml"
 @pytest.fixture(scope="module")
 def example(checkout):
     project = checkout()
-    project.output = project.run(*EXAMPLE, cores=2, env={"EPIMOB_MIRROR": "no such folder"})
+    project.output = project.run(*EXAMPLE, env={"EPIMOB_MIRROR": "no such folder"})
     return project
 
 

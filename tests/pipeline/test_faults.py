@@ -23,10 +23,10 @@ def project(checkout):
 
 @pytest.fixture(scope="module")
 def undisturbed(checkout):
-    """The tables of a run on one core, and how long it took. The killed runs use two."""
+    """The tables of a run on one core, and how long it took. The others use two."""
     project, start = checkout(), time.monotonic()
     write_inputs(project.folder)
-    project.run(*project.configure(CONFIG))
+    project.run(*project.configure(CONFIG), cores=1)
     return project.tables("small"), time.monotonic() - start
 
 
@@ -34,7 +34,7 @@ def test_runs_killed_at_ten_random_moments_finish_with_the_same_bytes(project, u
     tables, seconds = undisturbed
     moments, kills = random.Random(0), 0
     while kills < 10:
-        process = project.start(*project.arguments, cores=2, start_new_session=True)
+        process = project.start(*project.arguments, start_new_session=True)
         time.sleep(moments.uniform(0.05, 0.45) * seconds)
         running = process.poll() is None
         with suppress(ProcessLookupError):
@@ -44,7 +44,7 @@ def test_runs_killed_at_ten_random_moments_finish_with_the_same_bytes(project, u
         if not running:
             assert process.returncode == 0 and project.tables("small") == tables, output
             project.run("--delete-all-output", *project.arguments)
-    project.run(*project.arguments, cores=2)
+    project.run(*project.arguments)
     assert project.tables("small") == tables
 
 
