@@ -2,7 +2,7 @@
 # Add your account and partition with: --default-resources slurm_account=NAME slurm_partition=NAME
 executor: slurm
 jobs: 50
-cores: 2 # a group's jobs share this many cores
+cores: 1 # of a group, whose jobs the executor runs one after another
 local-cores: 2
 retries: 2 # each retry asks for as much memory again
 latency-wait: 60
