@@ -15,7 +15,7 @@ use rule fit as drivers_city with:
         study="drivers",
         kind="city",
     resources:
-        mem_mb=memory(400),
+        mem_mb=memory(500),
         runtime=10,
 
 
@@ -25,7 +25,7 @@ use rule fit as drivers_validation with:
         study="drivers",
         kind="validation",
     resources:
-        mem_mb=memory(400),
+        mem_mb=memory(500),
         runtime=5,
 
 

@@ -15,7 +15,7 @@ use rule fit as policy_week with:
         study="policy",
         kind="week",
     resources:
-        mem_mb=memory(700),
+        mem_mb=memory(1000),
         runtime=10,
 
 
@@ -25,7 +25,7 @@ use rule fit as policy_sensitivity with:
         study="policy",
         kind="sensitivity",
     resources:
-        mem_mb=memory(700),
+        mem_mb=memory(1000),
         runtime=20,
 
 
@@ -37,5 +37,5 @@ use rule fit as policy_simulation with:
         study="policy",
         kind="simulation",
     resources:
-        mem_mb=memory(700),
+        mem_mb=memory(1000),
         runtime=20,
