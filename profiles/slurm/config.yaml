@@ -9,28 +9,14 @@ latency-wait: 60
 show-failed-logs: true
 slurm-init-seconds-before-status-checks: 5
 
-# Most jobs take seconds, which is less than a queue takes to start them, so they go in groups.
+# Most jobs take seconds, which is less than a queue takes to start them, so this many go in one submission.
+group-components:
+  clean: 12
+  small: 24
+  large: 6
+
+# A study's figures and exports follow its tables in one submission.
 groups:
-  clean_source: clean
-  clean_series: clean
-  clean_places: clean
-  clean_hub: clean
-  drivers_city: small
-  drivers_validation: small
-  forecast_city: small
-  forecast_origin: small
-  forecast_sample: small
-  forecast_totals: small
-  mobility_index_authors: small
-  mobility_index_pooled: small
-  mobility_index_pooled_authors: small
-  mobility_index_region: small
-  mobility_index_sensitivity: small
-  nowcast_country: small
-  nowcast_current: small
-  nowcast_period: small
-  mobility_index_batch: large
-  policy_week: large
   drivers_tables: results
   forecast_tables: results
   mobility_index_tables: results
@@ -43,8 +29,3 @@ groups:
   policy_figures: results
   forecast_submission: results
   mobility_index_animation: results
-group-components:
-  clean: 12
-  small: 24
-  large: 6
-  results: 5

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import resource
 import signal
 import socket
@@ -48,13 +49,24 @@ def test_runs_killed_at_ten_random_moments_finish_with_the_same_bytes(project, u
     assert project.tables("small") == tables
 
 
-@pytest.mark.parametrize("limit", [12_000, 50_000])
-def test_a_run_that_cannot_write_fails_and_the_next_finishes_with_the_same_bytes(project, undisturbed, limit):
-    project.run(
-        *project.arguments, fails=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-    )
+def limit(kind, amount):
+    return lambda: resource.setrlimit(kind, (amount, amount))
+
+
+def test_a_run_that_cannot_write_fails_and_the_next_finishes_with_the_same_bytes(project, undisturbed):
+    for file_size in (12_000, 50_000):
+        project.run(*project.arguments, fails=True, preexec_fn=limit(resource.RLIMIT_FSIZE, file_size))
     project.run(*project.arguments)
     assert project.tables("small") == undisturbed[0]
+
+
+def test_a_resumed_cluster_run_has_each_job_in_one_group(project):
+    three_cities = project.configure(CONFIG | {"drivers": CONFIG["drivers"] | {"places": ["a", "b", "c"]}})
+    project.run("results/small/drivers/run.yaml", "results/small/policy/run.yaml", *three_cities)
+    in_pairs = "--profile", "profiles/slurm", "--group-components", "small=2"
+    listed = project.run("--dry-run", *in_pairs, *three_cities, preexec_fn=limit(resource.RLIMIT_CPU, 30))
+    assert sorted(re.findall(r"Group job (drivers_city\S*)", listed)) == ["drivers_city-0", "drivers_city-1"]
+    assert sorted(re.findall(r"output: work/small/drivers/city/(\w+)", listed)) == ["a", "b", "c"]
 
 
 def test_bad_input_stops_before_any_model_with_its_cause_and_log_and_no_traceback(project):

@@ -27,6 +27,26 @@ def memory(megabytes):
     return lambda wildcards, attempt: megabytes * attempt
 
 
+def in_batches(label, size_class):
+    """Groups for a cluster, of as many of one rule's jobs as the profile's `group-components` gives the class.
+
+    Left to cut a group into parts itself, Snakemake cuts anew after each checkpoint, and then submits some jobs twice.
+    So each batch is named here, and a job never changes its batch.
+    """
+    positions = {}
+
+    def batch(wildcards):
+        size = workflow.group_settings.group_components.get(size_class)
+        if size is None:
+            return None
+        position = positions.setdefault(tuple(wildcards), len(positions))
+        name = f"{label}-{position // size}"
+        workflow.parent_groupids[name] = size_class
+        return name
+
+    return batch
+
+
 def read_by_content(*paths):
     """A user's files count by the hash of their bytes, not by their dates. Braces would be taken for wildcards."""
     return [path if RUN.is_simulated(path) else ancient(path) for path in paths if "{" not in path]

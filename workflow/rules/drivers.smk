@@ -14,6 +14,8 @@ use rule fit as drivers_city with:
     wildcard_constraints:
         study="drivers",
         kind="city",
+    group:
+        in_batches("drivers_city", "small")
     resources:
         mem_mb=memory(500),
         runtime=10,
@@ -24,6 +26,8 @@ use rule fit as drivers_validation with:
     wildcard_constraints:
         study="drivers",
         kind="validation",
+    group:
+        in_batches("drivers_validation", "small")
     resources:
         mem_mb=memory(500),
         runtime=5,

@@ -14,6 +14,8 @@ use rule fit as forecast_city with:
     wildcard_constraints:
         study="forecast",
         kind="city",
+    group:
+        in_batches("forecast_city", "small")
     resources:
         mem_mb=memory(700),
         runtime=10,
@@ -24,6 +26,8 @@ use rule fit as forecast_origin with:
     wildcard_constraints:
         study="forecast",
         kind="origin",
+    group:
+        in_batches("forecast_origin", "small")
     resources:
         mem_mb=memory(700),
         runtime=10,
@@ -34,6 +38,8 @@ use rule fit as forecast_sample with:
     wildcard_constraints:
         study="forecast",
         kind="sample",
+    group:
+        in_batches("forecast_sample", "small")
     resources:
         mem_mb=memory(400),
         runtime=5,
@@ -44,6 +50,8 @@ use rule fit as forecast_totals with:
     wildcard_constraints:
         study="forecast",
         kind="totals",
+    group:
+        in_batches("forecast_totals", "small")
     resources:
         mem_mb=memory(600),
         runtime=5,

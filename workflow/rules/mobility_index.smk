@@ -30,6 +30,8 @@ rule mobility_index_batch:
         clean=directory(INDEX_BATCH),
     log:
         f"{LOGS}/mobility_index/index/{{scatteritem}}.log",
+    group:
+        in_batches("mobility_index_batch", "large")
     conda:
         ENVIRONMENT
     threads: 1
@@ -50,6 +52,8 @@ use rule fit as mobility_index_region with:
     wildcard_constraints:
         study="mobility_index",
         kind="region",
+    group:
+        in_batches("mobility_index_region", "small")
     resources:
         mem_mb=memory(600),
         runtime=10,
@@ -60,6 +64,8 @@ use rule fit as mobility_index_authors with:
     wildcard_constraints:
         study="mobility_index",
         kind="authors",
+    group:
+        in_batches("mobility_index_authors", "small")
     resources:
         mem_mb=memory(600),
         runtime=10,
@@ -94,6 +100,8 @@ use rule fit as mobility_index_sensitivity with:
     wildcard_constraints:
         study="mobility_index",
         kind="sensitivity",
+    group:
+        in_batches("mobility_index_sensitivity", "small")
     resources:
         mem_mb=memory(600),
         runtime=10,

@@ -14,6 +14,8 @@ use rule fit as nowcast_country with:
     wildcard_constraints:
         study="nowcast",
         kind="country",
+    group:
+        in_batches("nowcast_country", "small")
     resources:
         mem_mb=memory(400),
         runtime=5,
@@ -34,6 +36,8 @@ use rule fit as nowcast_period with:
     wildcard_constraints:
         study="nowcast",
         kind="period",
+    group:
+        in_batches("nowcast_period", "small")
     resources:
         mem_mb=memory(400),
         runtime=5,

@@ -14,6 +14,8 @@ use rule fit as policy_week with:
     wildcard_constraints:
         study="policy",
         kind="week",
+    group:
+        in_batches("policy_week", "large")
     resources:
         mem_mb=memory(1000),
         runtime=10,

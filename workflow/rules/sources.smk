@@ -40,6 +40,8 @@ rule clean_source:
         f"{LOGS}/clean/{{dataset}}.log",
     wildcard_constraints:
         dataset="|".join(datasets()),
+    group:
+        in_batches("clean_source", "clean")
     conda:
         ENVIRONMENT
     threads: 1
@@ -61,6 +63,8 @@ rule clean_series:
         f"{LOGS}/clean/series-{{file}}.log",
     wildcard_constraints:
         file="[^/]+",
+    group:
+        in_batches("clean_series", "clean")
     conda:
         ENVIRONMENT
     threads: 1
