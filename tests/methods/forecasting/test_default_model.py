@@ -31,7 +31,7 @@ def test_the_networks_gradient_is_that_of_the_pinball_loss():
     inputs, outcomes = rng.normal(size=(20, 3)), np.where(rng.random((20, 2)) < 0.8, rng.normal(size=(20, 2)), np.nan)
 
     def loss(parameters):
-        errors = outcomes[..., None] - network._forward(model._parts(parameters), inputs)[-1]
+        errors = outcomes[..., None] - network._forward(model._parts(parameters), inputs)[-1].T
         return np.nansum(np.maximum(KNOTS * errors, (KNOTS - 1) * errors))
 
     gradient = np.zeros_like(model.parameters)

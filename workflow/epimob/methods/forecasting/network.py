@@ -54,8 +54,8 @@ class Network:
             np.zeros(width),
             rng.normal(0, width**-0.5, (width, width)),
             np.zeros(width),
-            np.zeros((width, steps * len(KNOTS))),
-            np.tile(STARTING_SPREAD * ndtri(KNOTS), steps),
+            np.zeros((width, len(KNOTS) * steps)),
+            np.repeat(STARTING_SPREAD * ndtri(KNOTS), steps),
             np.zeros((inputs, steps)),
         ]
         vector = np.concatenate([part.ravel() for part in parts]).astype(np.float32)
@@ -70,7 +70,8 @@ class Network:
 
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         """Rows × steps × knots."""
-        return np.sort(_forward(self._parts(self.parameters), inputs)[-1], axis=-1)
+        *_, quantiles = _forward(self._parts(self.parameters), inputs)
+        return np.sort(quantiles, axis=0).T
 
     def trained(
         self, batch: Sequence[tuple[Examples, int]], updates: int, rate: float, rng: np.random.Generator
@@ -107,35 +108,48 @@ def _batches(
     outcomes = np.zeros((ends[-1], drawn[0][0].outcomes.shape[1]), np.float32)
     for update in range(updates):
         for (examples, rows), (start, end) in zip(drawn, pairwise(ends), strict=True):
-            inputs[start:end, : examples.inputs.shape[1]] = examples.inputs[rows[update]]
-            outcomes[start:end] = examples.outcomes[rows[update]]
+            inputs[start:end, : examples.inputs.shape[1]] = examples.inputs.take(rows[update], axis=0)
+            outcomes[start:end] = examples.outcomes.take(rows[update], axis=0)
         yield inputs, outcomes
 
 
 def _forward(parts: list[np.ndarray], inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The two hidden layers, and the quantiles as knots × steps × rows. NumPy is quickest along a long last axis."""
     w1, b1, w2, b2, w3, b3, shortcut = parts
-    first = np.maximum(inputs @ w1 + b1, 0)
-    second = np.maximum(first @ w2 + b2, 0)
-    quantiles = (second @ w3 + b3).reshape(len(inputs), -1, len(KNOTS))
-    return first, second, quantiles + (inputs @ shortcut)[..., None]
+    first = _rectified(inputs @ w1, b1)
+    second = _rectified(first @ w2, b2)
+    outputs = w3.T @ second.T
+    outputs += b3[:, None]
+    quantiles = outputs.reshape(len(KNOTS), -1, len(inputs))
+    quantiles += shortcut.T @ inputs.T
+    return first, second, quantiles
+
+
+def _rectified(sums: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    sums += bias
+    return np.maximum(sums, np.zeros_like(sums), out=sums)  # thrice as quick as against a scalar
 
 
 def _backward(parts: list[np.ndarray], inputs: np.ndarray, outcomes: np.ndarray, slopes: list[np.ndarray]) -> None:
     """Write the pinball loss's gradient into `slopes`."""
     _, _, w2, _, w3, _, _ = parts
     first, second, quantiles = _forward(parts, inputs)
-    by_quantile = ((quantiles > outcomes[..., None]) - KNOTS) * np.isfinite(outcomes)[..., None]
-    by_output = by_quantile.reshape(len(inputs), -1)
+    by_step = np.ascontiguousarray(outcomes.T)
+    by_quantile = (quantiles > by_step).astype(np.float32)
+    by_quantile -= KNOTS[:, None, None]
+    by_quantile *= np.isfinite(by_step).astype(np.float32)
+    by_output = by_quantile.reshape(-1, len(inputs)).T
     by_second = by_output @ w3.T * (second > 0)
     by_first = by_second @ w2.T * (first > 0)
-    gradients = (
-        inputs.T @ by_first,
-        by_first.sum(axis=0),
-        first.T @ by_second,
-        by_second.sum(axis=0),
-        second.T @ by_output,
-        by_output.sum(axis=0),
-        inputs.T @ (by_quantile @ np.ones_like(KNOTS)),
+    ones = np.ones(len(inputs), np.float32)  # a product with these sums the rows, sooner than `sum` does
+    factors = (
+        (inputs.T, by_first),
+        (ones, by_first),
+        (first.T, by_second),
+        (ones, by_second),
+        (second.T, by_output),
+        (ones, by_output),
+        (inputs.T, by_quantile.sum(axis=0).T),
     )
-    for slope, gradient in zip(slopes, gradients, strict=True):
-        slope[...] = gradient
+    for slope, (left, right) in zip(slopes, factors, strict=True):
+        np.matmul(left, right, out=slope)
