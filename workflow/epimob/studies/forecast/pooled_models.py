@@ -1,11 +1,10 @@
-"""The models that see all places at once."""
+"""The models that see all places at once. Those that need a further library load it when they are used."""
 
 from typing import Any
 
 from epimob.methods.forecasting.baseline import baseline_quantiles
 from epimob.methods.forecasting.default_model import predictive
 from epimob.methods.forecasting.history import LEVELS
-from epimob.methods.forecasting.mixed_forecast import lme_quantiles
 from epimob.studies.forecast.request import Prediction, Request
 
 
@@ -19,6 +18,8 @@ def default(request: Request) -> Prediction:
 
 
 def mixed_model(request: Request) -> Prediction:
+    from epimob.methods.forecasting.mixed_forecast import lme_quantiles
+
     return Prediction(lme_quantiles(request.history, request.steps))
 
 

@@ -5,7 +5,6 @@ import pandas as pd
 from epimob.data.store import Data
 from epimob.data.tables import Tables
 from epimob.methods.forecasting.history import History
-from epimob.methods.forecasting.mixed_forecast import fit_lme
 from epimob.studies.collector import Collector
 from epimob.studies.forecast.catalogue import twins
 from epimob.studies.forecast.jobs import SampleJob
@@ -27,6 +26,8 @@ def fit(job: SampleJob, data: Data, seed: int) -> Tables:
 
 
 def _mixed_model_terms(history: History) -> pd.DataFrame:
+    from epimob.methods.forecasting.mixed_forecast import fit_lme
+
     model, terms = fit_lme(history)
     return pd.DataFrame(
         {
