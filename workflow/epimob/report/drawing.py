@@ -52,6 +52,10 @@ def draw_all(
 def _lay_out(figure: Figure) -> None:
     """Once, and for good: a figure that keeps its layout engine is drawn twice when it is saved."""
     figure.set_dpi(DOTS_AN_INCH)
+    for panel in figure.axes:
+        for axis in (panel.xaxis, panel.yaxis):
+            if not axis.get_label_text():
+                axis.set_label_coords(0, 0)  # or room is sought for it, by measuring every tick
     if engine := figure.get_layout_engine():
         engine.execute(figure)
         figure.set_layout_engine(None)

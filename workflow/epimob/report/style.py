@@ -111,6 +111,17 @@ def date_axes(axes: Iterable[Axes], ticks: int = 4) -> None:
         )
 
 
+def shared_dates(figure: Figure, ticks: int = 4) -> None:
+    """One range of dates for all panels, labelled under each column. `sharex` takes time as the panels' square."""
+    limits = [axis.get_xlim() for axis in figure.axes]
+    for axis in figure.axes:
+        axis.set_xlim(np.min(limits), np.max(limits))
+    columns = figure.axes[0].get_gridspec().ncols  # type: ignore[union-attr]
+    for axis in figure.axes[:-columns]:
+        axis.xaxis.set_tick_params(labelbottom=False)
+    date_axes(figure.axes, ticks)
+
+
 def legend(figure: Figure) -> Figure:
     """One legend above the panels, from all their labels."""
     entries = {

@@ -11,7 +11,7 @@ from epimob.data.tables import Tables
 def place_names(tables: Tables, codes: pd.Series) -> pd.Series:
     """Each code's name, or else the code. A name that several of these places share keeps the code too."""
     names = tables["names"].set_index("place")["name"]
-    names = names[names.index.isin(codes)]
+    names = names[names.index.isin(codes.unique())]
     names = names.mask(names.duplicated(keep=False), names + " (" + names.index + ")")
     return codes.map(names).fillna(codes)
 

@@ -52,7 +52,7 @@ def relative_scores(scores: pd.DataFrame, baseline: str, by: Sequence[str] = ())
     both have (Cramer and others, 2022). `relative_wis` and `relative_log_wis` divide it by the baseline's, and are
     NaN in a group that lacks the baseline. Coverage and `n` are over the model's own targets.
     """
-    if baseline not in set(scores["model"]):
+    if baseline not in scores["model"].unique():
         raise InputError(f"The baseline {baseline!r} has no scores. Choose from {listing(scores['model'].unique())}.")
     groups = scores.groupby(list(by)) if by else [((), scores)]
     parts = []

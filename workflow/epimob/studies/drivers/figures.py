@@ -81,10 +81,10 @@ def series(tables: Tables, settings: Drivers) -> Figure:
     rows = named(tables, "series")
     rows = rows[rows["place"].isin(rows["place"].unique()[:MOST_PLACES])]
     label = "Value, in each variable's units"
-    figure, panels = facets(rows, ["variable"], "Date", label, columns=4, height=1.8, sharex=True)
+    figure, panels = facets(rows, ["variable"], "Date", label, columns=4, height=1.8)
     for axis, part in panels:
         for place, own in part.groupby("place"):
             # The space keeps Matplotlib from hiding a name that starts with an underscore.
             axis.plot(own["date"], own["value"], label=f" {place}", linewidth=0.9)
-    style.date_axes(figure.axes, 3)
+    style.shared_dates(figure, 3)
     return legend(figure)

@@ -21,13 +21,14 @@ def fans(tables: Tables, settings: Forecast) -> Chart:
 def last_fan(tables: Tables) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The last forecast that runs the whole horizon, which is the future's if there is one, and the values near it."""
     rows = tables["forecasts"]
-    model = "default" if "default" in set(rows["model"]) else rows["model"].iloc[-1]
+    model = "default" if (rows["model"] == "default").any() else rows["model"].iloc[-1]
     rows = rows[rows["model"] == model]
     reach = rows["date"] - rows["origin"]
     origin = rows["origin"][reach == reach.max()].max()
-    observed = named(tables, "observed")
+    observed = tables["observed"]
     observed = observed[observed["date"].between(origin - pd.Timedelta(weeks=FAN_WEEKS), origin + reach.max())]
-    return named(tables | {"forecasts": rows[rows["origin"] == origin]}, "forecasts"), observed
+    shown = tables | {"forecasts": rows[rows["origin"] == origin], "observed": observed}
+    return named(shown, "forecasts"), named(shown, "observed")
 
 
 def unit(settings: Forecast, name: str | None = None) -> str:

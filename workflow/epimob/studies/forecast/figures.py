@@ -38,9 +38,7 @@ def fans(tables: Tables, settings: Forecast) -> Figure:
     rows, observed = last_fan(tables)
     model = rows["model"].iloc[0]
     columns = 5 if rows["place"].nunique() > 12 else 3
-    figure, panels = facets(
-        rows, ["place"], "Date", unit(settings), MOST_PLACES, columns=columns, height=1.8, sharex=True
-    )
+    figure, panels = facets(rows, ["place"], "Date", unit(settings), MOST_PLACES, columns=columns, height=1.8)
     for axis, part in panels:
         fan = part.pivot(index="date", columns="quantile", values="value")
         seen = observed[observed["place"] == part["place"].iloc[0]]
@@ -48,9 +46,9 @@ def fans(tables: Tables, settings: Forecast) -> Figure:
         axis.fill_between(fan.index, fan[0.25], fan[0.75], color=BLUE, alpha=0.35, linewidth=0, label="50% interval")
         axis.plot(fan[0.5], color=BLUE, marker="." if len(fan) < 5 else "", label=f"median of {in_words()[model]}")
         axis.plot(seen["date"], seen["actual"], color="black", linewidth=0.7, label="observed")
-    for axis in figure.axes:  # afterwards, or each would rescale all the panels that share its dates
         axis.set_ylim(bottom=0)
-    style.date_axes(figure.axes, 2)
+        axis.locator_params(axis="y", nbins=3)
+    style.shared_dates(figure, 2)
     return legend(figure)
 
 
@@ -101,8 +99,8 @@ def importances(tables: Tables, settings: Forecast) -> Figure:
 
 
 def series(tables: Tables, settings: Forecast) -> Figure:
-    figure, panels = facets(named(tables, "observed"), ["place"], "Date", unit(settings), height=1.5, sharex=True)
+    figure, panels = facets(named(tables, "observed"), ["place"], "Date", unit(settings), height=1.5)
     for axis, part in panels:
         axis.plot(part["date"], part["actual"], linewidth=0.6)
-    style.date_axes(figure.axes, 2)
+    style.shared_dates(figure, 2)
     return figure

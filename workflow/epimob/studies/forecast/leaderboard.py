@@ -44,7 +44,7 @@ def gather_replay(settings: Forecast, data: Data, tables: Tables, series: Series
     else:
         return made
     if len(scores):
-        made |= _ranked(scores, settings, set(tables["forecasts"]["model"]), total)
+        made |= _ranked(scores, settings, set(tables["forecasts"]["model"].unique()), total)
     return made
 
 

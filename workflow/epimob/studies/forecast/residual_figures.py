@@ -14,20 +14,21 @@ from epimob.report.words import named
 from epimob.studies.forecast.settings import Forecast
 
 LAGS = 21
-LAYOUT: dict[str, Any] = {"height": 1.4, "sharex": True}
+HEIGHT = 1.4
+LAYOUT: dict[str, Any] = {"height": HEIGHT, "sharex": True, "sharey": True}
 
 
 def over_time(tables: Tables, settings: Forecast) -> Figure:
-    figure, panels = facets(named(tables, "residuals"), ["place"], "Date", "SARIMA residual (log scale)", **LAYOUT)
+    figure, panels = facets(named(tables, "residuals"), ["place"], "Date", "SARIMA residual (log scale)", height=HEIGHT)
     for axis, part in panels:
         axis.plot(part["date"], part["residual"], linewidth=0.6)
-    style.date_axes(figure.axes, 2)
+    style.shared_dates(figure, 2)
     return figure
 
 
 def autocorrelations(tables: Tables, settings: Forecast) -> Figure:
     label = "Autocorrelation of the residuals, with 95% limits"
-    figure, panels = facets(named(tables, "residuals"), ["place"], "Lag", label, sharey=True, **LAYOUT)
+    figure, panels = facets(named(tables, "residuals"), ["place"], "Lag", label, **LAYOUT)
     for axis, part in panels:
         if part["residual"].std() > 0:
             correlations = acf(part["residual"], nlags=LAGS)[1:]
@@ -39,7 +40,7 @@ def autocorrelations(tables: Tables, settings: Forecast) -> Figure:
 
 def normal_quantiles(tables: Tables, settings: Forecast) -> Figure:
     rows = named(tables, "residuals")
-    figure, panels = facets(rows, ["place"], "Normal quantile", "Standardised residual", sharey=True, **LAYOUT)
+    figure, panels = facets(rows, ["place"], "Normal quantile", "Standardised residual", **LAYOUT)
     for axis, part in panels:
         residuals = np.sort(part["residual"])
         standardised = (residuals - residuals.mean()) / (residuals.std() or 1)

@@ -69,12 +69,12 @@ def placebo(tables: Tables, settings: MobilityIndex) -> Figure:
 
 def changes(tables: Tables, settings: MobilityIndex) -> Figure:
     rows = _first_regions(tables["changes"], MOST_COLUMNS)
-    layout = {"columns": rows["region"].nunique(), "height": 1.5, "sharex": True, "sharey": "row"}
+    layout = {"columns": rows["region"].nunique(), "height": 1.5, "sharey": "row"}
     label = f"Mean change from {settings.compared_with} (%)"
     figure, panels = facets(rows, ["metric", "region"], "Date", label, **layout)
     for axis, part in panels:
         axis.plot(part["date"], part["change"], linewidth=0.6)
-    style.date_axes(figure.axes, 3)
+    style.shared_dates(figure, 3)
     return figure
 
 

@@ -24,12 +24,12 @@ def nowcasts(tables: Tables, settings: Nowcast) -> Figure | None:
         return None
     places = sorted(rows["place"].unique())
     rows = rows[rows["place"].isin(places[:: math.ceil(len(places) / MOST_PLACES)])]
-    figure, panels = facets(rows, ["place"], "Period", label, columns=4, sharex=True)
+    figure, panels = facets(rows, ["place"], "Period", label, columns=4)
     for axis, part in panels:
         _intervals(axis, part, BLUE, "nowcast, 90% interval")
         axis.plot(starts(part["month"]), part["actual"], ".-", color="black", linewidth=0.7, label="outcome")
         style.zero_line(axis)
-    style.date_axes(figure.axes, 3)
+    style.shared_dates(figure, 3)
     return legend(figure)
 
 
@@ -49,22 +49,22 @@ def accuracy(tables: Tables, settings: Nowcast) -> Figure:
 
 def factor(tables: Tables, settings: Nowcast) -> Figure:
     label = "Factor (standard deviations)"
-    figure, panels = facets(named(tables, "factor"), ["place"], "Date", label, height=1.4, sharex=True, sharey=True)
+    figure, panels = facets(named(tables, "factor"), ["place"], "Date", label, height=1.4, sharey=True)
     for axis, part in panels:
         axis.plot(part["date"], part["component"], color=GREY, linewidth=0.7, label="principal component")
         axis.plot(part["date"], part["factor"], color=BLUE, label="smoothed factor")
-    style.date_axes(figure.axes, 2)
+    style.shared_dates(figure, 2)
     return legend(figure)
 
 
 def extended(tables: Tables, settings: Nowcast) -> Figure:
     label = "Index (standard deviations)"
-    figure, panels = facets(named(tables, "extended"), ["place"], "Date", label, columns=2, sharex=True)
+    figure, panels = facets(named(tables, "extended"), ["place"], "Date", label, columns=2)
     for axis, part in panels:
         from_mobility = part["date"].isin(tables["factor"]["date"])
         axis.plot(part["date"], part["index"], color=ORANGE, label="extended by equation 6")
         axis.plot(part["date"], part["index"].where(from_mobility), color=BLUE, label="from mobility")
-    style.date_axes(figure.axes)
+    style.shared_dates(figure)
     return legend(figure)
 
 
@@ -81,14 +81,14 @@ def midas(tables: Tables, settings: Nowcast) -> Figure | None:
     if fitted.empty:
         return None
     projected = named(tables, "nowcasts").query("model == 'midas'")
-    figure, panels = facets(fitted, ["place"], "Period", "Log growth", columns=2, height=2.4, sharex=True)
+    figure, panels = facets(fitted, ["place"], "Period", "Log growth", columns=2, height=2.4)
     for axis, part in panels:
         ahead = projected[projected["place"] == part["place"].iloc[0]]
         outcomes = named(tables, "outcomes").merge(pd.concat([part, ahead])[["place", "month"]])
         axis.plot(starts(outcomes["month"]), outcomes["actual"], "o-", color="black", label="outcome")
         axis.plot(starts(part["month"]), part["fitted"], color=ORANGE, label="MIDAS, in sample")
         _intervals(axis, ahead, ORANGE, "projection, 90% interval")
-    style.date_axes(figure.axes)
+    style.shared_dates(figure)
     return legend(figure)
 
 

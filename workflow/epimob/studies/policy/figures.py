@@ -25,7 +25,7 @@ def published_estimates(tables: Tables, settings: Policy) -> Figure:
 def distributions(tables: Tables, settings: Policy) -> Figure:
     rows = tables["distribution"]
     label = "Weekly mean, 1st to 99th percentile of places"
-    figure, panels = facets(rows, ["exposure"], "Week", label, columns=2, sharex=True)
+    figure, panels = facets(rows, ["exposure"], "Week", label, columns=2)
     for axis, part in panels:
         values = part.pivot(index="share", columns="week", values="observed").to_numpy()
         weeks = np.sort(part["week"].unique())
@@ -55,7 +55,7 @@ def _estimates(rows: pd.DataFrame, outcome: str) -> Figure:
     one_row_of_panels = len(rows.groupby(["exposure", "label"])) <= 2
     change = outcome if one_row_of_panels else f"weekly {outcome} (counts are per 100,000)"
     y = f"Change in {change}, 95% interval"
-    figure, panels = facets(rows, ["exposure", "label"], "Week of the exposure", y, columns=2, height=2.2, sharex=True)
+    figure, panels = facets(rows, ["exposure", "label"], "Week of the exposure", y, columns=2, height=2.2)
     for axis, part in panels:
         for adjusted, series in part.groupby("adjusted"):
             _weekly_estimates(axis, series, adjusted)
@@ -82,4 +82,4 @@ def _weekly_estimates(axis: Axes, rows: pd.DataFrame, adjusted: bool) -> None:
 def _week_axes(figure: Figure, weeks: pd.Series) -> None:
     for axis in figure.axes:
         axis.set_xlim(weeks.min() - MARGIN, weeks.max() + MARGIN)
-    style.date_axes(figure.axes, 5)
+    style.shared_dates(figure, 5)
