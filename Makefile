@@ -2,6 +2,8 @@ PYTHON ?= python$(shell cat .python-version)
 CORES ?= all
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
+# Without cached bytecode, each job would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: example papers test verify lint floors docs
 

@@ -36,25 +36,29 @@ class FactorModel:
     def complete(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """E(z) and E(f), given what is not NaN in `windows`. All are periods × series or factors × months."""
         periods, _, months = windows.shape
+        known = ~np.isnan(windows)
+        examples, kind = _distinct_rows(known.reshape(periods, -1))  # periods with the same gaps share their algebra
         factor_covariance = stationary_covariance(self.factors, FACTOR_LAGS, months)
-        information = np.tile(np.linalg.inv(factor_covariance), (periods, 1, 1))
+        information = np.tile(np.linalg.inv(factor_covariance), (len(examples), 1, 1))
         score = np.zeros((periods, len(factor_covariance)))
         parts = []
         for series, values in enumerate(windows.transpose(1, 0, 2)):
             design = np.kron(_aggregator(months, self.quarterly[series]), self.loadings[series])
             covariance = stationary_covariance(self.own_parts[:, [series]], OWN_LAGS, months)
             covariance += LOWEST_OWN_VARIANCE * np.eye(months)
-            precisions, pattern = _precisions(covariance, ~np.isnan(values))
+            precisions, pattern = _precisions(covariance, known[examples, series])
             information += (design.T @ precisions @ design)[pattern]
-            score += np.einsum("pst,pt->ps", precisions[pattern], np.nan_to_num(values)) @ design
-            parts.append((design, (covariance @ precisions)[pattern]))
-        factors = np.linalg.solve(information, score[..., None])[..., 0]
+            score += np.matvec(precisions[pattern[kind]], np.nan_to_num(values)) @ design
+            parts.append((design, (covariance @ precisions)[pattern[kind]]))
+        factors = np.empty_like(score)
+        for number, matrix in enumerate(information):
+            factors[kind == number] = np.linalg.solve(matrix, score[kind == number].T).T
 
         completed = np.empty_like(windows)
         for series, (design, gain) in enumerate(parts):
             common = factors @ design.T
             own_known = np.nan_to_num(windows[:, series] - common)
-            completed[:, series] = common + np.einsum("pst,pt->ps", gain, own_known)
+            completed[:, series] = common + np.matvec(gain, own_known)
         return completed, factors.reshape(periods, months, -1).mT
 
 
@@ -121,7 +125,13 @@ def _aggregator(months: int, quarterly: bool) -> np.ndarray:
 
 def _precisions(covariance: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The inverse of the known months' covariance for each distinct pattern of them, and each row's pattern."""
-    codes = known @ (1 << np.arange(known.shape[1]))
-    _, first_rows, pattern = np.unique(codes, return_index=True, return_inverse=True)
+    first_rows, pattern = _distinct_rows(known)
     both_known = known[first_rows, :, None] & known[first_rows, None, :]
     return np.linalg.inv(np.where(both_known, covariance, np.eye(known.shape[1]))) * both_known, pattern
+
+
+def _distinct_rows(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The position of one row of each kind, and every row's kind."""
+    rows = np.array([row.tobytes() for row in flags])
+    _, examples, kind = np.unique(rows, return_index=True, return_inverse=True)
+    return examples, kind
