@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from epimob.methods.common.totals import total_among
 from epimob.methods.forecasting.calibration import calibrated
-from epimob.methods.forecasting.history import LEVELS, History
+from epimob.methods.forecasting.history import LEVELS, History, most_people
 from epimob.methods.forecasting.joint import SCORES, Dependence, Predictive, standardised
 from epimob.methods.forecasting.network import MEDIAN, Examples, Network
 from epimob.methods.forecasting.own_series import OwnSeries
@@ -190,8 +190,7 @@ def _within_reach(knots: np.ndarray, panel: Panel) -> np.ndarray:
 
 
 def _bound(history: History) -> np.ndarray:
-    """The population, for counts. Those that have passed it are not of people."""
+    """The population, for counts."""
     if history.population is None:
         return np.full(history.observed.shape[1], np.inf)
-    of_people = history.is_count & (history.observed.max() <= history.population)
-    return history.population.where(of_people, np.inf).to_numpy(float)
+    return most_people(history.observed, history.population.where(history.is_count))

@@ -122,6 +122,11 @@ class History:
         in_first_week = rows % self.week
         return known[np.where(rows < 0, in_first_week, rows)]
 
+    def first_mobility(self, steps: int) -> tuple[str, np.ndarray]:
+        """The first mobility variable's name, and its values a week before each date and step."""
+        name = next(iter(self.mobility))
+        return name, self.lagged_mobility(name, self.week, steps)
+
     def _filled(self, table: pd.DataFrame) -> np.ndarray:
         if table.isna().to_numpy().any():
             weekday = np.arange(len(table)) % self.week
@@ -139,6 +144,12 @@ def lacking(values: pd.DataFrame, origin: pd.Timestamp) -> dict[str, str]:
     short = values.columns[known.sum(axis=0) < fewest]
     reasons = dict.fromkeys(stale, f"No value in the last {STALE_WEEKS} weeks.")
     return reasons | dict.fromkeys(short, f"A forecast needs at least {fewest} values.")
+
+
+def most_people(observed: pd.DataFrame, population: pd.Series) -> np.ndarray:
+    """Each place's population, as a bound on its counts. Those that have passed it are not of people, and have none."""
+    people = population.reindex(observed.columns)
+    return people.where(observed.max() <= people, np.inf).to_numpy(float)
 
 
 def require_history(history: History, weeks: int, model: str) -> None:

@@ -54,6 +54,6 @@ def _fixed_terms(history: History, steps: int) -> dict[str, np.ndarray]:
     if history.week == 7:
         terms["weekend"] = history.weekend(steps)
     if history.mobility:
-        name = next(iter(history.mobility))
-        terms[f"{name}, a week before"] = np.nan_to_num(history.lagged_mobility(name, history.week, steps))
+        name, values = history.first_mobility(steps)
+        terms[f"{name}, a week before"] = np.nan_to_num(values)
     return terms

@@ -7,7 +7,7 @@ import pandas as pd
 
 from epimob.methods.common.calendar import DAYS_A_WEEK, step_days
 from epimob.methods.common.reporting import SET_ASIDE, Mended, mend_counts, unreported
-from epimob.methods.forecasting.history import lacking
+from epimob.methods.forecasting.history import lacking, most_people
 from epimob.methods.forecasting.versions import Versions, through_last_value
 
 
@@ -56,7 +56,5 @@ def known_at(
 
 
 def within_population(quantiles: np.ndarray, observed: pd.DataFrame, population: pd.Series) -> np.ndarray:
-    """Steps × places × levels, at most each place's population. Counts that have passed it are not of people."""
-    people = population.reindex(observed.columns).to_numpy(float)
-    of_people = np.fmax.reduce(observed.to_numpy(float)) <= people
-    return np.minimum(quantiles, np.where(of_people, people, np.inf)[:, None])
+    """Steps × places × levels, at most each place's population."""
+    return np.minimum(quantiles, most_people(observed, population)[:, None])

@@ -102,7 +102,7 @@ def _standardised_mobility(history: History, steps: int) -> np.ndarray:
     """The first mobility variable a week before each date and step, or zeros if there is none."""
     if not history.mobility:
         return np.zeros(len(history.values) + steps)
-    name = next(iter(history.mobility))
-    mobility = np.nan_to_num(history.lagged_mobility(name, history.week, steps)[:, 0])
+    _, values = history.first_mobility(steps)
+    mobility = np.nan_to_num(values[:, 0])
     past = mobility[:-steps]
     return (mobility - past.mean()) / (past.std() or 1)

@@ -23,8 +23,8 @@ def sarima(request: Request) -> Prediction:
     steps = request.steps
     past = future = None
     if history.mobility:
-        name = next(iter(history.mobility))
-        regressor = pd.DataFrame({name: history.lagged_mobility(name, history.week, steps)[:, 0]})
+        name, values = history.first_mobility(steps)
+        regressor = pd.DataFrame({name: values[:, 0]})
         past, future = regressor[:-steps], regressor[-steps:]
     model = auto_sarima(np.log(history.rates()[:, 0]), history.week, past, engine=request.engine)
 

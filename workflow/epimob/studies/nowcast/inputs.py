@@ -3,11 +3,9 @@
 import pandas as pd
 
 from epimob.data.store import Data
-from epimob.methods.common.calendar import read_dates
+from epimob.methods.common.calendar import PERIODS, read_dates
 from epimob.methods.nowcasting.estimation import growth_of
 from epimob.methods.nowcasting.frequencies import is_slow, periods_of
-
-SLOW_STEPS = {"month": "M", "quarter": "Q"}
 
 
 def series(data: Data, name: str, places: list[str]) -> pd.DataFrame:
@@ -21,8 +19,8 @@ def series(data: Data, name: str, places: list[str]) -> pd.DataFrame:
     if step != "quarter" and len(given) > 2 and is_slow(read_dates(given.index)):
         by_period = given.groupby(periods_of(given.index, None)).last()
         return by_period.reindex(pd.period_range(by_period.index[0], by_period.index[-1]))
-    if step in SLOW_STEPS:
-        return table.to_period(SLOW_STEPS[step])
+    if step in PERIODS:
+        return table.to_period(PERIODS[step])
     return table.set_axis(data.week_end(name, table.index)) if step == "week" else table
 
 
