@@ -1,11 +1,12 @@
 PYTHON ?= python$(shell cat .python-version)
 CORES ?= all
 BIN := $(CURDIR)/.venv/bin
+SIDE_BY_SIDE := -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 export PATH := $(BIN):$(PATH)
 # Without cached bytecode, each job would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: example papers test verify lint floors docs
+.PHONY: example papers test test-slow verify lint floors docs
 
 example: .venv/installed
 	"$(BIN)/snakemake" --cores $(CORES) --configfile config/example.yaml
@@ -16,7 +17,10 @@ papers: .venv/installed
 	@echo "Open results/papers/report.html"
 
 test: .venv/installed
-	"$(BIN)/pytest" -n auto --maxprocesses 4 --dist loadfile -m "not system"
+	"$(BIN)/pytest" $(SIDE_BY_SIDE) -m "not system and not slow"
+
+test-slow: .venv/installed
+	"$(BIN)/pytest" $(SIDE_BY_SIDE) -m "slow and not system"
 
 verify: .venv/installed
 	rm -rf results/verify work/verify
@@ -29,7 +33,7 @@ floors: .venv/installed
 	"$(BIN)/uv" venv --quiet --clear --python "$(BIN)/python" work/floors
 	"$(BIN)/uv" pip install --quiet --python work/floors/bin/python --resolution lowest-direct --only-binary :all: \
 		--no-binary connection-pool --editable ".[dev]"
-	work/floors/bin/pytest -n auto --maxprocesses 4 --dist loadfile -m "not system"
+	work/floors/bin/pytest $(SIDE_BY_SIDE) -m "not system"
 
 docs: .venv/installed
 	"$(BIN)/python" -m epimob.report.reference

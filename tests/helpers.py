@@ -20,12 +20,15 @@ REFERENCE = Path(__file__).parent / "reference"
 
 @dataclass
 class Project:
-    """A folder in which Snakemake runs, on the folder's own copy of the package if it has one."""
+    """A folder in which Snakemake runs, on the folder's own copy of the package if it has one.
+
+    It has one core by default, since tests run side by side, and each further worker loads the libraries again.
+    """
 
     folder: Path
     bin: Path = Path(sys.executable).parent
 
-    def start(self, *arguments, cores=2, env=None, **options):
+    def start(self, *arguments, cores=1, env=None, **options):
         variables = os.environ | {
             "PYTHONPATH": str(self.folder / "workflow"),
             "PATH": f"{self.bin}:{os.environ['PATH']}",

@@ -13,6 +13,8 @@ from contextlib import suppress
 import pytest
 from small_run import CONFIG, write_inputs
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def project(checkout):
@@ -24,10 +26,10 @@ def project(checkout):
 
 @pytest.fixture(scope="module")
 def undisturbed(checkout):
-    """The tables of a run on one core, and how long it took. The others use two."""
+    """The tables of a run on one core, and how long it took."""
     project, start = checkout(), time.monotonic()
     write_inputs(project.folder)
-    project.run(*project.configure(CONFIG), cores=1)
+    project.run(*project.configure(CONFIG))
     return project.tables("small"), time.monotonic() - start
 
 
@@ -35,7 +37,7 @@ def test_runs_killed_at_ten_random_moments_finish_with_the_same_bytes(project, u
     tables, seconds = undisturbed
     moments, kills = random.Random(0), 0
     while kills < 10:
-        process = project.start(*project.arguments, start_new_session=True)
+        process = project.start(*project.arguments, cores=2, start_new_session=True)
         time.sleep(moments.uniform(0.05, 0.45) * seconds)
         running = process.poll() is None
         with suppress(ProcessLookupError):
@@ -56,7 +58,7 @@ def limit(kind, amount):
 def test_a_run_that_cannot_write_fails_and_the_next_finishes_with_the_same_bytes(project, undisturbed):
     for file_size in (12_000, 50_000):
         project.run(*project.arguments, fails=True, preexec_fn=limit(resource.RLIMIT_FSIZE, file_size))
-    project.run(*project.arguments)
+    project.run(*project.arguments, cores=2)
     assert project.tables("small") == undisturbed[0]
 
 

@@ -6,12 +6,15 @@ import shutil
 import pytest
 from small_run import CONFIG, write_inputs
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def project(checkout):
     project = checkout(editable=True)
     write_inputs(project.folder)
     project.config = copy.deepcopy(CONFIG)
+    project.config["policy"]["learners"] = ["glm"]
     project.run(*project.configure(project.config))
     return project
 

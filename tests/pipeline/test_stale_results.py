@@ -9,9 +9,10 @@ import pytest
 
 from epimob.files import sha256
 
+pytestmark = pytest.mark.slow
 DAYS = pd.date_range("2024-01-01", periods=70)
 SERIES = {"file": "cases.csv", "variables": {"cases": "new", "visits": "level"}}
-FORECAST = {"target": "cases", "horizons": [7], "windows": ["2024-03-01"]}
+FORECAST = {"target": "cases", "horizons": [7], "windows": ["2024-03-01"], "models": []}
 DRIVERS = {"places": ["a"], "models": [{"target": "cases", "predictors": ["visits"], "evidence": False}]}
 CONFIG = {"name": "town", "series": SERIES, "forecast": FORECAST, "drivers": DRIVERS}
 

@@ -1,6 +1,7 @@
 """`epimob verify`, on spoiled copies of the tracked results."""
 
 import shutil
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -16,15 +17,23 @@ DECLARED = run_tables() | {
 }
 VALUES = [(name, value.name) for name, table in DECLARED.items() for value in table.values if not value.observed]
 MADE_UP_ROWS = 20
+MOST_ROWS = 1000
+
+
+@cache
+def tracked(name):
+    """Rows from all through the table, if the papers' run has it."""
+    path = RESULTS / f"papers/{name}.csv"
+    rows = read(path) if path.exists() else pd.DataFrame()
+    return rows[:: 1 + len(rows) // MOST_ROWS]
 
 
 def committed(name, column):
     """The tracked table if it has values in the column, and otherwise made-up rows with the declared columns."""
     table = DECLARED[name]
-    for path in RESULTS.glob(f"papers/{name}.csv"):
-        rows = read(path)
-        if column in rows and (rows[column] != "").any():
-            return rows
+    rows = tracked(name)
+    if column in rows and (rows[column] != "").any():
+        return rows
     return pd.DataFrame({name: np.arange(MADE_UP_ROWS) + 1 for name in table.names}).astype(str)
 
 

@@ -29,6 +29,7 @@ def test_london_agrees_with_dlnm_at_the_defaults(benchmarks):
 
 
 @pytest.mark.mirror
+@pytest.mark.slow
 def test_an_effect_of_the_detectable_size_is_found_when_added_to_the_real_counts(real):
     data = real("her_models")
     states = panel(data, ["IL", "IN", "MI", "OH"], "index", 21, DATA_MENDS)

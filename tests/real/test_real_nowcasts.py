@@ -1,8 +1,10 @@
 import sys
 
+import pytest
 from helpers import ROOT
 
 
+@pytest.mark.slow
 def test_hopps_benchmark_is_ahead_of_the_standard_factor_model(benchmarks, monkeypatch):
     monkeypatch.setattr(sys, "path", [str(ROOT / "benchmarks"), *sys.path])
     from nowcasts import replay, scores

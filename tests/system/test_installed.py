@@ -39,7 +39,7 @@ def started(bin_folder, name):
 @pytest.fixture(scope="module")
 def sample(bin_folder):
     project = started(bin_folder, "from wheel")
-    project.run()
+    project.run(cores=2)
     return project
 
 
@@ -79,7 +79,7 @@ def test_a_git_url_install_runs_all_five_studies_on_slurm_with_the_same_bytes(sa
         f"git+{ROOT.as_uri()}",
     )
     project = started(bin_folder, "cluster")
-    assert "SLURM jobid" in project.run(*SLURM)
+    assert "SLURM jobid" in project.run(*SLURM, cores=2)
     assert project.tables("sample") == sample.tables("sample")
 
 
