@@ -36,7 +36,7 @@ class Known:
 
     @cached_property
     def indicators(self) -> dict[str, Monthly]:
-        published = {name: table.dropna(how="all") for name, table in self.tables.items() if name != self.target}
+        published = {name: _with_values(table) for name, table in self.tables.items() if name != self.target}
         places = self.growth.columns
         return {
             name: on_months(table.reindex(columns=places), name in self.levels)
@@ -103,6 +103,12 @@ def estimate(known: Known, first: pd.Period | None, last: pd.Period, level: floa
         rows += pooled[pooled.index.isin(places)].assign(period=period).reset_index().to_dict("records")
     table = pd.DataFrame(rows, columns=["place", "period", "last_known", *COLUMNS])
     return Estimates(table, pd.concat(models) if models else pd.DataFrame(), failures)
+
+
+def _with_values(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows that have any value, in a fraction of the time of `dropna`."""
+    is_empty = np.isnan(table.to_numpy(dtype=float)).all(axis=1)
+    return table[~is_empty] if is_empty.any() else table
 
 
 def _from_long_history(known: Known, place: Hashable, period: pd.Period) -> Combined | None:

@@ -140,6 +140,8 @@ STUDY = Study(
             "IN": "Indiana",
             "MI": "Michigan",
             "OH": "Ohio",
+            "MO": "Missouri",
+            "SC": "South Carolina",
         },
     ),
     datasets={
