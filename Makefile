@@ -32,7 +32,7 @@ floors: .venv/installed
 	"$(BIN)/python" -m pip install --quiet --disable-pip-version-check uv
 	"$(BIN)/uv" venv --quiet --clear --python "$(BIN)/python" work/floors
 	"$(BIN)/uv" pip install --quiet --python work/floors/bin/python --resolution lowest-direct --only-binary :all: \
-		--no-binary connection-pool --editable ".[dev]"
+		--no-binary connection-pool --no-binary immutables --editable ".[dev]"
 	work/floors/bin/pytest $(SIDE_BY_SIDE) -m "not system"
 
 docs: .venv/installed
