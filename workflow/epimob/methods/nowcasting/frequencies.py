@@ -47,7 +47,7 @@ def on_months(table: pd.DataFrame, is_level: bool) -> Monthly:
         return Monthly(values, early, quarterly=False, is_level=is_level)
     months = table.index.asfreq("M", "end")
     values = table.set_axis(months)
-    if not months.is_full:
+    if np.ptp(months.asi8) >= len(months):  # some are absent
         values = values.reindex(pd.period_range(months[0], months[-1]))
     return Monthly(values, values, months_in(table.index[0]) > 1, is_level)
 
