@@ -7,6 +7,7 @@ import pytest
 from helpers import data_from, run_study
 
 from epimob.studies.forecast import brief
+from epimob.studies.forecast.charts import last_fan
 from epimob.studies.forecast.findings import findings
 from epimob.studies.forecast.outlook import chance_of_rise
 from epimob.studies.forecast.settings import Forecast
@@ -89,3 +90,15 @@ def test_a_daily_rise_compares_whole_weeks():
     one_more_on_day_2[1] += 1
     chances = chance_of_rise(np.array([same, one_more_on_day_2]), last_week)
     assert chances.ravel().tolist() == [0, *[0.5] * 7, *[0] * 6]
+
+
+def test_a_fan_keeps_its_observed_values_when_a_namesake_has_no_forecast():
+    origin = pd.Timestamp("2024-01-01")
+    forecast = {"place": "1", "model": "default", "origin": origin, "date": origin + pd.Timedelta(days=1)}
+    tables = {
+        "names": pd.DataFrame({"place": ["1", "2"], "name": "Union"}),
+        "forecasts": pd.DataFrame([forecast]),
+        "observed": pd.DataFrame({"place": ["1", "2"], "date": origin, "actual": [5, 9]}),
+    }
+    rows, observed = last_fan(tables)
+    assert observed.set_index("place")["actual"][rows["place"]].tolist() == [5]

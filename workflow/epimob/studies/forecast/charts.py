@@ -14,7 +14,7 @@ SHOWN = {0.5: "estimate", 0.025: "lower", 0.975: "upper"}
 def fans(tables: Tables, settings: Forecast) -> Chart:
     rows, observed = last_fan(tables)
     fan = rows.pivot(index=["place", "date"], columns="quantile", values="value")[list(SHOWN)].rename(columns=SHOWN)
-    both = fan.reset_index().merge(observed[observed["place"].isin(rows["place"])], how="outer")
+    both = fan.reset_index().merge(observed, how="outer")
     return Chart({unit(settings): both}, "Forecast", "95%")
 
 
@@ -25,9 +25,11 @@ def last_fan(tables: Tables) -> tuple[pd.DataFrame, pd.DataFrame]:
     rows = rows[rows["model"] == model]
     reach = rows["date"] - rows["origin"]
     origin = rows["origin"][reach == reach.max()].max()
+    rows = rows[rows["origin"] == origin]
     observed = tables["observed"]
+    observed = observed[observed["place"].isin(rows["place"].unique())]  # so that both name their places alike
     observed = observed[observed["date"].between(origin - pd.Timedelta(weeks=FAN_WEEKS), origin + reach.max())]
-    shown = tables | {"forecasts": rows[rows["origin"] == origin], "observed": observed}
+    shown = tables | {"forecasts": rows, "observed": observed}
     return named(shown, "forecasts"), named(shown, "observed")
 
 
